@@ -1,0 +1,93 @@
+//! All that the user sees besides results: notes, warnings and the progress bar, on stderr.
+
+use std::{
+    fmt::Display,
+    io::{self, Write},
+    sync::atomic::{AtomicBool, Ordering},
+    time::{Duration, Instant},
+};
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use trodden::Progress;
+
+/// Work that is over sooner shows no bar.
+const PATIENCE: Duration = Duration::from_millis(400);
+
+pub(crate) struct Console {
+    quiet: bool,
+    started: Instant,
+    bar: ProgressBar,
+    bar_shown: AtomicBool,
+}
+
+impl Console {
+    pub fn new(quiet: bool) -> Self {
+        let style = ProgressStyle::with_template("{msg:16} {bar:32} {percent:>3}%  {elapsed}");
+        let bar = ProgressBar::hidden().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+        Self { quiet, started: Instant::now(), bar, bar_shown: AtomicBool::new(false) }
+    }
+
+    /// Says what was found or decided.
+    pub fn note(&self, text: impl Display) {
+        if !self.quiet {
+            self.print(text);
+        }
+    }
+
+    /// Prints a warning or an error.
+    pub fn alert(&self, level: &str, text: impl Display) {
+        self.print(format_args!("{level}: {text}"));
+    }
+
+    fn print(&self, text: impl Display) {
+        self.hide_bar();
+        // With stderr closed there is no one left to tell.
+        let _ = writeln!(io::stderr(), "{}", printable(&text.to_string()));
+    }
+
+    pub fn hide_bar(&self) {
+        if self.bar_shown.swap(false, Ordering::Relaxed) {
+            self.bar.finish_and_clear();
+            self.bar.set_draw_target(ProgressDrawTarget::hidden());
+        }
+    }
+}
+
+impl Drop for Console {
+    fn drop(&mut self) {
+        self.hide_bar();
+    }
+}
+
+impl Progress for Console {
+    fn begin(&self, stage: &'static str, total: u64) {
+        self.bar.reset();
+        self.bar.set_length(if total == 0 { u64::MAX } else { total });
+        self.bar.set_message(stage);
+    }
+
+    fn advance(&self, done: u64) -> trodden::Result<()> {
+        if !self.quiet && self.started.elapsed() > PATIENCE && !self.bar_shown.swap(true, Ordering::Relaxed) {
+            // This target draws only on a terminal.
+            self.bar.set_draw_target(ProgressDrawTarget::stderr());
+        }
+        self.bar.inc(done);
+        Ok(())
+    }
+}
+
+/// Text from a file, with nothing left in it that a terminal would obey.
+pub(crate) fn printable(text: &str) -> String {
+    text.chars().map(|c| if c.is_control() { '\u{fffd}' } else { c }).collect()
+}
+
+/// A count with its noun: `1 trip`, `11,219,955 rows`.
+pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    let count = count.try_into().unwrap_or(u64::MAX);
+    let ending = match (count, noun.ends_with('x')) {
+        (1, _) => "",
+        (_, true) => "es",
+        (_, false) => "s",
+    };
+    format!("{} {noun}{ending}", indicatif::HumanCount(count))
+}

@@ -1,0 +1,95 @@
+use anyhow::{Result, ensure};
+use clap::Args;
+use trodden::{DropReason, Dropped, Fixes, Length, Period, Setting, Speed, TripOptions, Trips};
+
+use crate::console::{Console, counted};
+
+/// How fixes become trips.
+#[derive(Debug, Default, Args)]
+#[command(next_help_heading = "Trips (each is derived from the data, unless set to a value or `off`)")]
+pub(crate) struct TripArgs {
+    /// Drop fixes that imply a higher speed, such as 150km/h or 35kn
+    #[arg(long, value_name = "SPEED")]
+    max_speed: Option<Setting<Speed>>,
+    /// End a trip at a longer silence, such as 30min
+    #[arg(long, value_name = "DURATION")]
+    gap: Option<Setting<Period>>,
+    /// End a trip where the object stands this long
+    #[arg(long, value_name = "DURATION")]
+    stop: Option<Setting<Period>>,
+    /// How far a standing object may drift, such as 100m
+    #[arg(long, value_name = "LENGTH")]
+    stop_radius: Option<Length>,
+    /// Carry a column of the input through to the trips
+    #[arg(long, value_name = "COL", value_delimiter = ',', help_heading = "Output")]
+    pub keep: Vec<String>,
+}
+
+impl TripArgs {
+    pub fn options(&self) -> TripOptions {
+        TripOptions {
+            max_speed: self.max_speed.unwrap_or_default(),
+            gap: self.gap.unwrap_or_default(),
+            stop: self.stop.unwrap_or_default(),
+            stop_radius: self.stop_radius,
+        }
+    }
+
+    /// Cuts the trips, and says how.
+    pub fn find_trips(&self, fixes: &Fixes, console: &Console) -> Result<Trips> {
+        let trips = trodden::find_trips(fixes, &self.options(), console)?;
+        let (rules, dropped) = (trips.rules(), trips.dropped());
+        ensure!(!trips.is_empty(), "the input holds no trip: {} (dropped: {dropped})", why_no_trip(dropped));
+
+        let mut how = Vec::new();
+        how.extend(rules.by_flag.then(|| "by the meter flag".to_owned()));
+        how.extend(rules.gap.map(|gap| format!("at gaps over {gap}")));
+        how.extend(rules.stop.map(|stop| format!("at stops of {} within {}", stop.duration, stop.radius)));
+        let how = if how.is_empty() {
+            "taken as they are".to_owned()
+        } else {
+            format!("cut {}", how.join(" and "))
+        };
+        let limit = rules.speed_limit.map(|limit| format!("; speed limit {}", limit.speed));
+        let order = trips
+            .iter()
+            .any(|trip| trip.duration_s().is_none())
+            .then_some("; untimed fixes keep their order");
+        console.note(format_args!(
+            "Found {}, {how}{}{}",
+            counted(trips.len(), "trip"),
+            limit.unwrap_or_default(),
+            order.unwrap_or_default()
+        ));
+        note_rows(trips.fixes_used() as u64, dropped, console);
+        Ok(trips)
+    }
+}
+
+/// Says where the rows went.
+pub(crate) fn note_rows(used: u64, dropped: Dropped, console: &Console) {
+    let count = |(reason, rows): (DropReason, u64)| {
+        format!("{} {}", indicatif::HumanCount(rows), reason.name().replace('_', " "))
+    };
+    let reasons = dropped.iter().map(count).collect::<Vec<_>>().join(", ");
+    let all = counted(used + dropped.total(), "row");
+    if reasons.is_empty() {
+        console.note(format_args!("Used all of {all}"));
+    } else {
+        console.note(format_args!("Used {} of {all}; dropped {reasons}", indicatif::HumanCount(used)));
+    }
+}
+
+fn why_no_trip(dropped: Dropped) -> &'static str {
+    match dropped.iter().max_by_key(|&(_, rows)| rows) {
+        Some((DropReason::LoneFix, _)) => {
+            "no object has two fixes close in time; check --object and --time, or raise --gap"
+        }
+        Some((DropReason::Inactive, _)) => {
+            "the meter is never on; --active none cuts at gaps and stops instead"
+        }
+        Some((DropReason::Stationary, _)) => "nothing moves; lower --stop-radius, or pass --stop off",
+        Some((DropReason::RepeatedTime, _)) => "the fixes share their times; check --object and --time",
+        _ => "too few rows are usable",
+    }
+}

@@ -1,0 +1,120 @@
+//! Arrow columns of any type as cells.
+
+use std::sync::Arc;
+
+use arrow_array::{
+    Array, ArrayRef, BooleanArray, Float64Array, Int64Array, LargeBinaryArray, LargeStringArray, RecordBatch,
+    cast::AsArray, types::TimestampMicrosecondType,
+};
+use arrow_cast::{
+    cast,
+    display::{ArrayFormatter, FormatOptions},
+};
+use arrow_schema::{ArrowError, DataType, TimeUnit};
+use trodden::Time;
+
+use super::row::{Cell, geometry::is_line};
+
+enum Column {
+    Unused,
+    Text(LargeStringArray),
+    Integer(Int64Array),
+    Float(Float64Array),
+    Flag(BooleanArray),
+    Time { micros: Int64Array, has_zone: bool },
+    Binary(LargeBinaryArray),
+}
+
+/// Some columns of a batch, each cast to the widest type of its kind.
+pub(super) struct Cells(Vec<Column>);
+
+impl Cells {
+    /// `places` are the indices, in rising order, that the batch's columns have in the whole table.
+    pub fn new(batch: &RecordBatch, places: &[usize]) -> Result<Self, ArrowError> {
+        let mut columns = Vec::new();
+        for (array, &place) in batch.columns().iter().zip(places) {
+            columns.resize_with(place, || Column::Unused);
+            columns.push(Column::new(array)?);
+        }
+        Ok(Self(columns))
+    }
+
+    #[inline]
+    pub fn get(&self, column: usize, row: usize) -> Cell<'_> {
+        self.0[column].get(row)
+    }
+}
+
+/// The rows of a batch as text, to recognise the columns by.
+pub(super) fn sample_of(batch: &RecordBatch) -> Vec<Vec<String>> {
+    let columns: Vec<Column> =
+        batch.columns().iter().map(|array| Column::new(array).unwrap_or(Column::Unused)).collect();
+    let text = |cell: Cell<'_>| match cell {
+        Cell::Binary(_) if is_line(cell) => "LINESTRING (0 0)".to_owned(),
+        _ => cell.text().unwrap_or_default().into_owned(),
+    };
+    (0..batch.num_rows()).map(|row| columns.iter().map(|column| text(column.get(row))).collect()).collect()
+}
+
+impl Column {
+    fn new(array: &ArrayRef) -> Result<Self, ArrowError> {
+        let to = |data_type: DataType| cast(array, &data_type);
+        Ok(match array.data_type() {
+            DataType::Dictionary(_, values) => Self::new(&to((**values).clone())?)?,
+            DataType::Null => Self::Unused,
+            DataType::Boolean => Self::Flag(array.as_boolean().clone()),
+            kind if kind.is_floating() => Self::Float(to(DataType::Float64)?.as_primitive().clone()),
+            // Unsigned 64-bit ids may not fit, and go on as text.
+            kind if kind.is_integer() && *kind != DataType::UInt64 => {
+                Self::Integer(to(DataType::Int64)?.as_primitive().clone())
+            }
+            DataType::Timestamp(_, zone) => {
+                Self::time(&to(DataType::Timestamp(TimeUnit::Microsecond, zone.clone()))?, zone.is_some())
+            }
+            DataType::Date32 | DataType::Date64 => {
+                Self::time(&to(DataType::Timestamp(TimeUnit::Microsecond, None))?, false)
+            }
+            DataType::Binary
+            | DataType::LargeBinary
+            | DataType::BinaryView
+            | DataType::FixedSizeBinary(_) => Self::Binary(to(DataType::LargeBinary)?.as_binary().clone()),
+            kind if kind.is_nested() => Self::new(&nested_as_json(array)?)?,
+            _ => Self::Text(to(DataType::LargeUtf8)?.as_string().clone()),
+        })
+    }
+
+    fn time(array: &ArrayRef, has_zone: bool) -> Self {
+        Self::Time { micros: array.as_primitive::<TimestampMicrosecondType>().reinterpret_cast(), has_zone }
+    }
+
+    #[inline]
+    fn get(&self, row: usize) -> Cell<'_> {
+        match self {
+            Self::Text(array) if array.is_valid(row) => Cell::Text(array.value(row).as_bytes()),
+            Self::Integer(array) if array.is_valid(row) => Cell::Integer(array.value(row)),
+            Self::Float(array) if array.is_valid(row) => Cell::Float(array.value(row)),
+            Self::Flag(array) if array.is_valid(row) => Cell::Flag(array.value(row)),
+            Self::Binary(array) if array.is_valid(row) => Cell::Binary(array.value(row)),
+            Self::Time { micros, has_zone } if micros.is_valid(row) => {
+                let time = Time::from_micros(micros.value(row));
+                if *has_zone { Cell::Instant(time) } else { Cell::WallClock(time) }
+            }
+            _ => Cell::Missing,
+        }
+    }
+}
+
+/// Writes lists, and GeoArrow's `{x, y}` points, as the JSON lists that the geometry parser reads.
+fn nested_as_json(array: &ArrayRef) -> Result<ArrayRef, ArrowError> {
+    let formatter = ArrayFormatter::try_new(array, &FormatOptions::new())?;
+    let json = |row| {
+        let text = formatter.value(row).try_to_string()?;
+        let replacements = [("{x:", "["), (" y:", ""), (" z:", ""), (" m:", ""), ("}", "]")];
+        Ok(Some(if text.contains("{x:") {
+            replacements.into_iter().fold(text, |text, (from, to)| text.replace(from, to))
+        } else {
+            text
+        }))
+    };
+    Ok(Arc::new((0..array.len()).map(json).collect::<Result<LargeStringArray, ArrowError>>()?))
+}

@@ -1,0 +1,70 @@
+//! The fields of one JSON record.
+
+use std::{borrow::Cow, fmt};
+
+use serde::{
+    Deserialize, Deserializer,
+    de::{MapAccess, Visitor},
+};
+use serde_json::value::RawValue;
+
+/// Calls `field` with each key and its value as written. The members of an inner object, such as
+/// GeoJSON's `properties`, count as the record's own and come last, so that they win.
+pub(super) fn for_each_field<'a>(
+    text: &'a [u8],
+    field: &mut impl FnMut(&str, &'a str),
+) -> serde_json::Result<()> {
+    let mut inner = Vec::new();
+    let mut outer = |key: &str, value: &'a str| {
+        if value.starts_with('{') && !value.contains("\"coordinates\"") {
+            inner.push(value)
+        } else {
+            field(key, value)
+        }
+    };
+    match std::str::from_utf8(text) {
+        Ok(text) => members(serde_json::Deserializer::from_str(text), &mut outer)?,
+        Err(_) => return Err(serde::de::Error::custom("it is not UTF-8; name the encoding with --encoding")),
+    }
+    inner.into_iter().try_for_each(|object| members(serde_json::Deserializer::from_str(object), field))
+}
+
+/// A value as text: a string without its quotes and escapes, and nothing for `null`.
+#[inline]
+pub(super) fn plain(value: &str) -> Cow<'_, [u8]> {
+    match value.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+        Some(inside) if inside.contains('\\') => serde_json::from_str::<String>(value)
+            .map_or(inside.as_bytes().into(), |text| text.into_bytes().into()),
+        Some(inside) => inside.as_bytes().into(),
+        None if value == "null" => Cow::default(),
+        None => value.as_bytes().into(),
+    }
+}
+
+fn members<'a>(
+    mut parser: serde_json::Deserializer<serde_json::de::StrRead<'a>>,
+    field: &mut impl FnMut(&str, &'a str),
+) -> serde_json::Result<()> {
+    parser.deserialize_map(Members(field))?;
+    parser.end()
+}
+
+struct Members<F>(F);
+
+#[derive(Deserialize)]
+struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+
+impl<'a, F: FnMut(&str, &'a str)> Visitor<'a> for Members<F> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("an object with named fields")
+    }
+
+    fn visit_map<A: MapAccess<'a>>(mut self, mut map: A) -> Result<(), A::Error> {
+        while let Some((Key(key), value)) = map.next_entry::<Key<'a>, &'a RawValue>()? {
+            self.0(&key, value.get());
+        }
+        Ok(())
+    }
+}

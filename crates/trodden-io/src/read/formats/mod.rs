@@ -1,0 +1,58 @@
+//! A module for each format. It builds a [`Plan`](super::plan::Plan) from its header, and hands
+//! its rows to a [`RowParser`](super::row::RowParser). To add one, add an arm to [`read`].
+
+mod delimited;
+mod gpx;
+mod json;
+mod parquet;
+mod tra;
+
+use super::{
+    ReadOptions,
+    blocks::{Blocks, decode},
+    chunk::FileRows,
+    source::Source,
+};
+use crate::{Error, Result};
+
+/// The files of a folder or an archive that are taken for data.
+pub(super) const EXTENSIONS: [&str; 15] = [
+    "csv",
+    "tsv",
+    "tab",
+    "txt",
+    "parquet",
+    "geoparquet",
+    "pq",
+    "json",
+    "ndjson",
+    "jsonl",
+    "geojson",
+    "geojsonl",
+    "gpx",
+    "plt",
+    "tra",
+];
+
+/// Reads one file, whose format its content shows or else its extension.
+pub(super) fn read(source: Source<'_>, options: &ReadOptions) -> Result<FileRows> {
+    if source.head.starts_with(b"PAR1") {
+        return parquet::read(source, options);
+    }
+    let Source { origin, stream, .. } = source;
+    let blocks = Blocks::new(decode(stream, options), &origin)?;
+    let (text, is_all) = blocks.ahead();
+    if text.iter().take(1024).any(|&byte| byte == 0) {
+        let problem = "it is neither text nor Parquet; save it as CSV, or name its encoding with --encoding";
+        return Err(Error::input(&origin.name, problem));
+    }
+    match (origin.extension.as_str(), text.trim_ascii_start()) {
+        (_, []) if is_all => Ok(FileRows::default()),
+        ("plt", _) => delimited::read_plt(blocks, &origin, options),
+        ("tra", _) => tra::read(blocks, &origin, options),
+        (_, [b'<', ..]) => gpx::read(blocks, &origin, options),
+        ("csv" | "tsv", _) => delimited::read(blocks, &origin, options),
+        (_, [b'{' | b'[' | 0x1e, ..]) => json::read(blocks, &origin, options),
+        _ => delimited::read(blocks, &origin, options),
+    }
+}

@@ -1,0 +1,189 @@
+//! One value of a row, and its readings as a number, a flag and a name.
+
+use std::borrow::Cow;
+
+use trodden::Time;
+
+/// How programs write "no value".
+const MISSING_WORDS: [&str; 9] = ["", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n"];
+/// A message shows at most this many characters of a value.
+const QUOTED_CHARS: usize = 60;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(in crate::read) enum Cell<'a> {
+    Missing,
+    /// Not yet checked to be UTF-8.
+    Text(&'a [u8]),
+    Integer(i64),
+    Float(f64),
+    Flag(bool),
+    Instant(Time),
+    /// A date and time with no zone, as if it were UTC.
+    WallClock(Time),
+    Binary(&'a [u8]),
+}
+
+impl<'a> Cell<'a> {
+    pub fn is_missing(self) -> bool {
+        match self {
+            Self::Missing => true,
+            Self::Float(number) => number.is_nan(),
+            Self::Text(text) => {
+                MISSING_WORDS.iter().any(|word| text.trim_ascii().eq_ignore_ascii_case(word.as_bytes()))
+            }
+            _ => false,
+        }
+    }
+
+    /// The number, which is NaN if the value is missing.
+    #[inline]
+    pub fn number(self, comma_may_group: bool) -> Option<f64> {
+        match self {
+            Self::Float(number) => Some(number),
+            Self::Integer(number) => Some(number as f64),
+            Self::Text(text) if let Ok(number) = fast_float2::parse(text) => Some(number),
+            _ if self.is_missing() => Some(f64::NAN),
+            Self::Text(text) => typed_number(std::str::from_utf8(text).ok()?, comma_may_group),
+            _ => None,
+        }
+    }
+
+    /// A missing flag is off.
+    #[inline]
+    pub fn flag(self) -> Option<bool> {
+        match self {
+            Self::Flag(flag) => Some(flag),
+            Self::Text(&[digit @ b'0'..=b'9']) => Some(digit != b'0'),
+            Self::Text(text) if is_one_of(text, &["true", "t", "yes", "y", "on"]) => Some(true),
+            Self::Text(text) if is_one_of(text, &["false", "f", "no", "n", "off"]) => Some(false),
+            _ => self.number(false).map(|number| number > 0.0),
+        }
+    }
+
+    /// The value as a name, unchanged but for spaces around it. `None` if it is not UTF-8.
+    pub fn text(self) -> Option<Cow<'a, str>> {
+        Some(match self {
+            Self::Text(text) => std::str::from_utf8(text).ok()?.trim().into(),
+            Self::Missing => "".into(),
+            Self::Float(number) if number.is_nan() => "".into(),
+            Self::Integer(number) => number.to_string().into(),
+            Self::Float(number) => number.to_string().into(),
+            Self::Flag(flag) => flag.to_string().into(),
+            Self::Instant(time) | Self::WallClock(time) => crate::write::rfc3339(time).into(),
+            Self::Binary(bytes) => {
+                std::str::from_utf8(bytes).map_or_else(|_| bytes.escape_ascii().to_string().into(), Cow::from)
+            }
+        })
+    }
+
+    /// The items of a value written as a JSON list, at any depth.
+    pub fn list(self) -> Option<Vec<Self>> {
+        let Self::Text(text @ [b'[', ..]) = self else { return None };
+        let items = text.split(|byte| b"[],\"".contains(byte)).map(<[u8]>::trim_ascii);
+        Some(items.filter(|item| !item.is_empty()).map(Self::Text).collect())
+    }
+
+    /// The value for a message.
+    pub fn quoted(self) -> String {
+        match self {
+            Self::Text(text) => quoted(text),
+            _ => quoted(self.text().unwrap_or_default().as_bytes()),
+        }
+    }
+}
+
+/// Some input for a message: short, and with nothing in it that a terminal would obey.
+pub(in crate::read) fn quoted(text: &[u8]) -> String {
+    let text = String::from_utf8_lossy(&text[..text.len().min(5 * QUOTED_CHARS)]);
+    let shown: String =
+        text.chars().take(QUOTED_CHARS).map(|c| if c.is_control() { '\u{fffd}' } else { c }).collect();
+    format!("`{shown}{}`", if text.chars().nth(QUOTED_CHARS).is_some() { "…" } else { "" })
+}
+
+fn is_one_of(text: &[u8], words: &[&str]) -> bool {
+    words.iter().any(|word| text.trim_ascii().eq_ignore_ascii_case(word.as_bytes()))
+}
+
+/// A number as people and spreadsheets write it: `1 234,5`, `1,234.5`, `−3.2`, `8.61° W`.
+fn typed_number(text: &str, comma_may_group: bool) -> Option<f64> {
+    let text = text.trim().trim_start_matches('\'');
+    let unsigned = text.trim_end_matches(['N', 'E', 'S', 'W']);
+    let sign = if text.ends_with(['S', 'W']) { -1.0 } else { 1.0 };
+    let digits = unsigned.trim_end().trim_end_matches('°');
+
+    let decimal = digits.rfind(['.', ',']).filter(|&at| digits.matches(&digits[at..=at]).count() == 1);
+    let (whole, fraction) = decimal.map_or((digits, ""), |at| (&digits[..at], &digits[at + 1..]));
+    let mut groups = whole.split([',', '.', ' ', '\'', '’', '\u{a0}', '\u{202f}']);
+    let mut plain = groups.next()?.replace('−', "-");
+    let is_grouped = plain.len() != whole.len() && !whole.starts_with('−');
+    if comma_may_group && !is_grouped && digits.contains(',') && fraction.len() == 3 {
+        return None;
+    }
+    for group in groups {
+        plain.push_str(Some(group).filter(|group| group.len() == 3)?);
+    }
+    if decimal.is_some() {
+        plain.push('.');
+        plain.push_str(fraction);
+    }
+    Some(sign * fast_float2::parse::<f64, _>(plain).ok()?)
+}
+
+/// A copy of the cell that a column held in the row before.
+#[derive(Debug, Default)]
+pub(super) struct Remembered {
+    text: Vec<u8>,
+    other: Option<Cell<'static>>,
+}
+
+impl Remembered {
+    /// Remembers `cell`, and says whether it is the same as before.
+    #[inline]
+    pub fn renew(&mut self, cell: Cell<'_>) -> bool {
+        let plain = match cell {
+            Cell::Text(text) | Cell::Binary(text) => {
+                let same = self.other.take().is_none() && self.text == text;
+                if !same {
+                    text.clone_into(&mut self.text);
+                }
+                return same;
+            }
+            Cell::Missing => Cell::Missing,
+            Cell::Integer(number) => Cell::Integer(number),
+            Cell::Float(number) => Cell::Float(number),
+            Cell::Flag(flag) => Cell::Flag(flag),
+            Cell::Instant(time) | Cell::WallClock(time) => Cell::Instant(time),
+        };
+        self.other.replace(plain) == Some(plain)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_are_read_as_people_write_them() {
+        for (text, number) in [
+            (" -8.5 ", -8.5),
+            ("-8,5", -8.5),
+            ("−8,512", -8.512),
+            ("8.5° W", -8.5),
+            ("1,234,567", 1_234_567.0),
+            ("1.234.567,5", 1_234_567.5),
+            ("1\u{a0}234,5", 1234.5),
+            ("1,5E+03", 1500.0),
+        ] {
+            assert_eq!(Cell::Text(text.as_bytes()).number(false), Some(number), "{text}");
+        }
+        for text in ["abc", "1,2,3", "41 09", "12.5.1", "-", "N"] {
+            assert_eq!(Cell::Text(text.as_bytes()).number(false), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_comma_that_may_group_thousands_is_not_guessed_at() {
+        assert_eq!(Cell::Text(b"97,971").number(true), None);
+        assert_eq!(Cell::Text(b"97,971.125").number(true), Some(97_971.125));
+    }
+}

@@ -1,0 +1,81 @@
+use std::{
+    fs::File,
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use tempfile::NamedTempFile;
+
+use crate::{Error, Result};
+
+/// A file to be written. Until [`Output::write`] succeeds, what was there stays as it was.
+#[derive(Debug, Clone)]
+pub struct Output {
+    name: String,
+    /// With links followed, so that they are not replaced by the file.
+    path: PathBuf,
+}
+
+impl Output {
+    /// Checks that `path` can be written, before any long work.
+    ///
+    /// # Errors
+    /// If it cannot.
+    pub fn new(path: &Path) -> Result<Self> {
+        let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
+        let in_folder = || Ok(folder.canonicalize()?.join(path.file_name().unwrap_or_default()));
+        let resolved = path
+            .canonicalize()
+            .or_else(|_: io::Error| in_folder())
+            .unwrap_or_else(|_: io::Error| path.into());
+        let output = Self { name: path.display().to_string(), path: resolved };
+        if output.path.is_dir() {
+            return Err(output.failed(io::ErrorKind::IsADirectory.into()));
+        }
+        if !output.is_device() {
+            output.scratch_file().map_err(|cause| output.failed(cause.kind().into()))?;
+        }
+        Ok(output)
+    }
+
+    /// Where the file will be, with links followed.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Replaces the file with what `content` writes.
+    ///
+    /// # Errors
+    /// If `content` or the system fails. No partial file is left.
+    pub fn write(&self, content: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>) -> Result<()> {
+        let write = || {
+            if self.is_device() {
+                return content(&mut File::options().append(true).open(&self.path)?);
+            }
+            let mut scratch = self.scratch_file()?;
+            content(scratch.as_file_mut())?;
+            if let Ok(old) = self.path.metadata() {
+                scratch.as_file().set_permissions(old.permissions())?;
+            }
+            scratch.persist(&self.path).map(drop).map_err(|failure| failure.error)
+        };
+        write().map_err(|cause| self.failed(cause))
+    }
+
+    /// A pipe or a device can only be written in place.
+    fn is_device(&self) -> bool {
+        self.path.metadata().is_ok_and(|about| !about.is_file())
+    }
+
+    /// A new file beside the output, with the permissions that any new file gets.
+    fn scratch_file(&self) -> io::Result<NamedTempFile> {
+        let create = |path: &Path| File::create_new(path);
+        tempfile::Builder::new()
+            .prefix(".trodden-")
+            .make_in(self.path.parent().unwrap_or(Path::new(".")), create)
+    }
+
+    fn failed(&self, cause: io::Error) -> Error {
+        Error::Io { action: "write", name: self.name.clone(), cause }
+    }
+}

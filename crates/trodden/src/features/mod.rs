@@ -1,0 +1,8 @@
+//! Turns a trip into numbers that can be compared within its group.
+
+mod layout;
+mod mipo;
+mod profile;
+
+pub(crate) use layout::Layout;
+pub(crate) use profile::{Profile, SHAPE_COLUMNS};

@@ -1,0 +1,107 @@
+use fearless_simd::{Level, dispatch};
+
+use super::{Layout, mipo};
+use crate::{
+    Point, Trips,
+    geo::line::{self, Walker},
+    groups::Member,
+};
+
+/// Places taken at equal distances along a trip. Features come from these and not from the fixes,
+/// so that neither the fix rate nor a wait at a light changes them.
+const PLACES: usize = 96;
+/// Loops are looked for from every so many places.
+const LOOP_STRIDE: usize = 6;
+
+/// MiPo's sectors, its share left of the axis, and the length.
+pub(crate) const SHAPE_COLUMNS: usize = mipo::SECTORS + 2;
+
+/// One trip as numbers.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Profile {
+    /// All in metres: the share left of the axis is scaled by half the group's span.
+    pub shape: [f32; SHAPE_COLUMNS],
+    pub length_m: f32,
+    /// The length beyond the straight line between the trip's own ends.
+    pub excess_m: f32,
+    /// The most that any one stretch is longer than twice its chord. A corner or a semicircle has
+    /// none; going back the way one came has all its length.
+    pub loop_m: f32,
+    pub duration_s: Option<f32>,
+}
+
+impl Profile {
+    pub fn of_all(trips: &Trips, members: &[Member], layout: &Layout) -> Vec<Self> {
+        let (mut line, mut profiles) = (Vec::new(), Vec::with_capacity(members.len()));
+        dispatch!(Level::new(), _simd => for member in members {
+            let trip = trips.get(member.trip as usize);
+            layout.draw(&trip, member.reversed, &mut line);
+            profiles.push(Self::of(&line, trip.duration_s(), layout.half_span_m as f32));
+        });
+        profiles
+    }
+
+    #[inline(always)]
+    fn of(line: &[Point], duration_s: Option<f64>, half_span_m: f32) -> Self {
+        let length_m = line::length_m(line);
+        let spacing_m = length_m / PLACES as f64;
+        let (mut xs, mut ys) = ([0.0; PLACES], [0.0; PLACES]);
+        let mut walker = Walker::new(line);
+        for place in 0..PLACES {
+            let point = walker.advance_to((place as f64 + 0.5) * spacing_m);
+            (xs[place], ys[place]) = (point.x as f32, point.y as f32);
+        }
+
+        let (sectors, left_share) = mipo::extract(&xs, &ys, half_span_m);
+        let mut shape = [0.0; SHAPE_COLUMNS];
+        shape[..mipo::SECTORS].copy_from_slice(&sectors);
+        shape[mipo::SECTORS..].copy_from_slice(&[left_share * half_span_m, length_m as f32]);
+        Self {
+            shape,
+            length_m: length_m as f32,
+            excess_m: (length_m - line[0].distance(line[line.len() - 1])) as f32,
+            loop_m: loop_m(&xs, &ys, spacing_m as f32),
+            duration_s: duration_s.map(|seconds| seconds as f32),
+        }
+    }
+}
+
+#[inline(always)]
+fn loop_m(xs: &[f32; PLACES], ys: &[f32; PLACES], spacing_m: f32) -> f32 {
+    let along_m: [f32; PLACES] = std::array::from_fn(|place| place as f32 * spacing_m);
+    let mut worst = [0.0_f32; PLACES];
+    for from in (0..PLACES).step_by(LOOP_STRIDE) {
+        for to in 0..PLACES {
+            let chord_m = ((xs[to] - xs[from]).powi(2) + (ys[to] - ys[from]).powi(2)).sqrt();
+            let surplus_m = (along_m[to] - along_m[from]).abs() - 2.0 * chord_m;
+            worst[to] = if surplus_m > worst[to] { surplus_m } else { worst[to] };
+        }
+    }
+    worst.into_iter().fold(0.0, f32::max)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::line;
+
+    #[test]
+    fn doubling_back_is_a_loop_and_a_corner_is_not() {
+        let corner = Profile::of(&line(&[(-500.0, 0.0), (0.0, 500.0), (500.0, 0.0)]), None, 500.0);
+        assert_eq!((corner.loop_m, corner.excess_m.round()), (0.0, 414.0));
+
+        // 300 m on, 300 m back and 300 m on again is 900 m for a chord of 300 m; out and back is 600 m for none.
+        let back =
+            Profile::of(&line(&[(-500.0, 0.0), (200.0, 0.0), (-100.0, 0.0), (500.0, 0.0)]), None, 500.0);
+        assert_eq!(back.excess_m, 600.0);
+        assert!((back.loop_m - 600.0).abs() < 50.0, "{}", back.loop_m);
+    }
+
+    #[test]
+    fn extra_fixes_on_the_same_path_change_nothing() {
+        let sparse = line(&[(-400.0, 0.0), (0.0, 300.0), (400.0, 0.0)]);
+        let dense = line(&[(-400.0, 0.0), (-400.0, 0.0), (-200.0, 150.0), (0.0, 300.0), (400.0, 0.0)]);
+        let [a, b] = [sparse, dense].map(|line| Profile::of(&line, None, 400.0));
+        assert!(a.shape.iter().zip(b.shape).all(|(a, b)| (a - b).abs() < 1e-3));
+    }
+}

@@ -1,0 +1,156 @@
+use std::ops::Range;
+
+use foldhash::fast::RandomState;
+use indexmap::{Equivalent, IndexSet};
+
+use super::{DropReason, Dropped, Fix, TrackId};
+use crate::{Point, Space, Time};
+
+/// Some consecutive rows of an input. Threads fill a batch each, and [`Fixes`](super::Fixes)
+/// joins them without copying the rows.
+#[derive(Debug, Clone)]
+pub struct Batch {
+    pub(super) space: Space,
+    pub(super) tracks: IndexSet<TrackId, RandomState>,
+    /// Consecutive rows of one track: its index in `tracks`, and the row after their last.
+    runs: Vec<(u32, u32)>,
+    times: Vec<Time>,
+    positions: Vec<Point>,
+    active: Vec<bool>,
+    /// Empty in data with no attributes.
+    pub(super) tags: Vec<u32>,
+    pub(super) attributes: IndexSet<Box<[Box<str>]>, RandomState>,
+    pub(super) dropped: Dropped,
+}
+
+impl Equivalent<TrackId> for TrackId<&str> {
+    fn equivalent(&self, key: &TrackId) -> bool {
+        *self == key.borrowed()
+    }
+}
+
+impl Batch {
+    /// An empty batch with room for `rows`. It can hold up to `u32::MAX`.
+    pub fn new(space: Space, rows: usize) -> Self {
+        Self {
+            space,
+            tracks: IndexSet::default(),
+            runs: Vec::new(),
+            times: Vec::with_capacity(rows),
+            positions: Vec::with_capacity(rows),
+            active: Vec::with_capacity(rows),
+            tags: Vec::new(),
+            attributes: IndexSet::default(),
+            dropped: Dropped::default(),
+        }
+    }
+
+    /// The handle that [`Self::push`] takes for the fixes of a track.
+    pub fn track(&mut self, id: TrackId<&str>) -> u32 {
+        let known = self.tracks.get_index_of(&id);
+        known.unwrap_or_else(|| self.tracks.insert_full(id.to_owned()).0) as u32
+    }
+
+    /// The [`Fix::tag`] for one value of each attribute column. Tag every fix, or none.
+    pub fn tag(&mut self, values: &[Box<str>]) -> u32 {
+        let known = self.attributes.get_index_of(values);
+        known.unwrap_or_else(|| self.attributes.insert_full(values.into()).0) as u32
+    }
+
+    /// Adds a fix to a track, or counts it as dropped if there is no such position.
+    #[inline]
+    pub fn push(&mut self, track: u32, fix: Fix) {
+        let Some(position) = self.space.checked(fix.position) else {
+            let missing = fix.position.x.is_nan() || fix.position.y.is_nan();
+            return self.drop_row(if missing {
+                DropReason::NoPosition
+            } else {
+                DropReason::ImpossiblePosition
+            });
+        };
+        self.times.push(fix.time);
+        self.positions.push(position);
+        self.active.push(fix.active);
+        if !self.attributes.is_empty() {
+            self.tags.push(fix.tag);
+        }
+        let end = self.times.len() as u32;
+        match self.runs.last_mut() {
+            Some(run) if run.0 == track => run.1 = end,
+            _ => self.runs.push((track, end)),
+        }
+    }
+
+    /// Counts a row that gave no fix.
+    pub fn drop_row(&mut self, reason: DropReason) {
+        self.dropped.add(reason, 1);
+    }
+
+    /// The times of the fixes so far, for a reader that learns late how its dates were meant.
+    pub fn times_mut(&mut self) -> &mut [Time] {
+        &mut self.times
+    }
+
+    /// The number of fixes kept.
+    pub fn len(&self) -> usize {
+        self.times.len()
+    }
+
+    /// Whether no fix was kept.
+    pub fn is_empty(&self) -> bool {
+        self.times.is_empty()
+    }
+
+    /// The rows that gave no fix.
+    pub fn dropped(&self) -> Dropped {
+        self.dropped
+    }
+
+    /// Each run of rows, with the index of its track.
+    pub(super) fn runs(&self) -> impl Iterator<Item = (usize, Range<u32>)> {
+        let starts = std::iter::once(0).chain(self.runs.iter().map(|run| run.1));
+        self.runs.iter().zip(starts).map(|(&(track, end), start)| (track as usize, start..end))
+    }
+
+    pub(super) fn fixes(&self, rows: Range<u32>) -> impl Iterator<Item = Fix> {
+        (rows.start as usize..rows.end as usize).map(|row| Fix {
+            time: self.times[row],
+            position: self.positions[row],
+            active: self.active[row],
+            tag: self.tags.get(row).copied().unwrap_or(0),
+        })
+    }
+
+    /// Brings the rows of each track together, in their order, so that each has one run.
+    pub(super) fn group_by_track(&mut self) {
+        if self.runs.is_sorted_by(|a, b| a.0 < b.0) {
+            return;
+        }
+        let mut next_row = vec![0; self.tracks.len() + 1];
+        for (track, rows) in self.runs() {
+            next_row[track + 1] += rows.len();
+        }
+        for track in 0..self.tracks.len() {
+            next_row[track + 1] += next_row[track];
+        }
+        let mut order = vec![0; self.len()];
+        for (track, rows) in self.runs() {
+            for row in rows {
+                order[next_row[track]] = row;
+                next_row[track] += 1;
+            }
+        }
+        self.runs = (0..self.tracks.len()).map(|track| (track as u32, next_row[track] as u32)).collect();
+        reorder(&mut self.times, &order);
+        reorder(&mut self.positions, &order);
+        reorder(&mut self.active, &order);
+        reorder(&mut self.tags, &order);
+    }
+}
+
+fn reorder<T: Copy>(column: &mut [T], order: &[u32]) {
+    let old = column.to_vec();
+    for (value, &row) in column.iter_mut().zip(order) {
+        *value = old[row as usize];
+    }
+}

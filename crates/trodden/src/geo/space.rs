@@ -1,0 +1,169 @@
+use std::{str::FromStr, sync::LazyLock};
+
+use geographiclib_rs::{Geodesic, InverseGeodesic};
+use serde::{Deserialize, Serialize};
+
+use super::Vec3;
+use crate::{Error, Result};
+
+/// The semi-major axis of WGS 84.
+const EQUATOR_RADIUS_M: f64 = 6_378_137.0;
+/// The squared eccentricity of WGS 84.
+const E2: f64 = 6.694_379_990_141_317e-3;
+/// Below this difference in both coordinates the ellipsoid is flat to a part in 100,000.
+const FLAT_DEGREES: f64 = 0.5;
+/// No map of the Earth has coordinates this large; such values are codes for "missing".
+const PLANAR_LIMIT_M: f64 = 1e9;
+
+static WGS84: LazyLock<Geodesic> = LazyLock::new(Geodesic::wgs84);
+
+/// A position: longitude and latitude in degrees, or planar coordinates in metres.
+#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
+pub struct Point {
+    /// Longitude, or easting.
+    pub x: f64,
+    /// Latitude, or northing.
+    pub y: f64,
+}
+
+impl Point {
+    /// The point at `x`, `y`: longitude first.
+    pub const fn new(x: f64, y: f64) -> Self {
+        Self { x, y }
+    }
+
+    /// The straight distance to `other`, both being in metres.
+    pub(crate) fn distance(self, other: Self) -> f64 {
+        ((self.x - other.x).powi(2) + (self.y - other.y).powi(2)).sqrt()
+    }
+
+    /// The point `share` of the way to `other`, both being in metres.
+    pub(crate) fn towards(self, other: Self, share: f64) -> Self {
+        Self::new(self.x + share * (other.x - self.x), self.y + share * (other.y - self.y))
+    }
+}
+
+impl FromStr for Point {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let number = |part: &str| part.trim().parse::<f64>().ok().filter(|value| value.is_finite());
+        let point = text.split_once(',').and_then(|(x, y)| Some(Self::new(number(x)?, number(y)?)));
+        point.ok_or_else(|| Error::invalid(text, "a position written as LON,LAT or X,Y"))
+    }
+}
+
+/// What the coordinates of a [`Point`] mean.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Space {
+    /// Longitude and latitude on WGS 84.
+    Geographic,
+    /// Metres on a plane.
+    Planar,
+}
+
+impl Space {
+    /// The position with its longitude in -180..=180, or `None` if there is no such place.
+    pub fn checked(self, Point { x, y }: Point) -> Option<Point> {
+        match self {
+            Self::Geographic => ((-180.0..=360.0).contains(&x) && y.abs() <= 90.0)
+                .then(|| Point::new(if x > 180.0 { x - 360.0 } else { x }, y)),
+            Self::Planar => (x.abs() < PLANAR_LIMIT_M && y.abs() < PLANAR_LIMIT_M).then_some(Point { x, y }),
+        }
+    }
+
+    /// The length of the shortest way from `a` to `b`.
+    #[inline]
+    pub fn distance_m(self, a: Point, b: Point) -> f64 {
+        if self == Self::Planar {
+            return a.distance(b);
+        }
+        let (east, north) = (b.x - a.x, b.y - a.y);
+        if east.abs() > FLAT_DEGREES || north.abs() > FLAT_DEGREES {
+            return WGS84.inverse(a.y, a.x, b.y, b.x);
+        }
+        let cos2 = cos_of_latitude(f64::midpoint(a.y, b.y).to_radians()).powi(2);
+        let w2 = 1.0 / (1.0 - E2 * (1.0 - cos2));
+        let squared = w2 * (east * east * cos2 + (north * (1.0 - E2) * w2).powi(2));
+        EQUATOR_RADIUS_M.to_radians() * squared.sqrt()
+    }
+
+    /// The position in a space with no seam, where straight distances are in metres.
+    #[inline]
+    pub(crate) fn embed(self, point: Point) -> Vec3 {
+        if self == Self::Planar {
+            return Vec3::new(point.x, point.y, 0.0);
+        }
+        let (sin_lon, cos_lon) = point.x.to_radians().sin_cos();
+        let (sin_lat, cos_lat) = point.y.to_radians().sin_cos();
+        let normal_m = EQUATOR_RADIUS_M / (1.0 - E2 * sin_lat * sin_lat).sqrt();
+        Vec3::new(cos_lat * cos_lon, cos_lat * sin_lon, (1.0 - E2) * sin_lat) * normal_m
+    }
+
+    /// The position on the ground at, above or below `place`: the inverse of [`Self::embed`].
+    pub(crate) fn surface(self, place: Vec3) -> Point {
+        if self == Self::Planar {
+            return Point::new(place.x, place.y);
+        }
+        let latitude = place.z.atan2((1.0 - E2) * place.x.hypot(place.y));
+        Point::new(place.y.atan2(place.x).to_degrees(), latitude.to_degrees())
+    }
+
+    /// The direction of the sky at `place`.
+    pub(crate) fn up(self, place: Vec3) -> Vec3 {
+        let normal = Vec3::new(place.x, place.y, place.z / (1.0 - E2)).unit();
+        normal.filter(|_| self == Self::Geographic).unwrap_or(Vec3::new(0.0, 0.0, 1.0))
+    }
+}
+
+/// The Taylor series of the cosine, good to 1e-10 up to a right angle. Every step of every track
+/// needs one, and this takes a fraction of the time of `f64::cos`.
+#[inline]
+fn cos_of_latitude(radians: f64) -> f64 {
+    const RATIOS: [f64; 7] =
+        [1.0 / 182.0, 1.0 / 132.0, 1.0 / 90.0, 1.0 / 56.0, 1.0 / 30.0, 1.0 / 12.0, 1.0 / 2.0];
+    let squared = radians * radians;
+    RATIOS.iter().fold(1.0, |rest, ratio| 1.0 - squared * ratio * rest)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::seeded;
+
+    #[test]
+    fn the_antimeridian_is_crossed_the_short_way() {
+        let metres = Space::Geographic.distance_m(Point::new(179.99, 0.0), Point::new(-179.99, 0.0));
+        assert!((metres - 2226.39).abs() < 0.01, "{metres}");
+    }
+
+    #[test]
+    fn positions_off_the_globe_are_refused_and_eastern_longitudes_wrapped() {
+        let checked = |x, y| Space::Geographic.checked(Point::new(x, y));
+        assert_eq!(checked(181.0, 91.0), None);
+        assert_eq!(checked(f64::NAN, 0.0), None);
+        assert_eq!(checked(350.0, 10.0), Some(Point::new(-10.0, 10.0)));
+    }
+
+    proptest! {
+        #![proptest_config(seeded(512))]
+
+        #[test]
+        fn short_steps_match_the_geodesic(
+            lon in -179.0..179.0, lat in -89.4..89.4, east in -0.5..0.5, north in -0.5..0.5,
+        ) {
+            let exact: f64 = WGS84.inverse(lat, lon, lat + north, lon + east);
+            let fast = Space::Geographic.distance_m(Point::new(lon, lat), Point::new(lon + east, lat + north));
+            prop_assert!((fast - exact).abs() <= 1e-5 * exact);
+        }
+
+        #[test]
+        fn embedding_can_be_undone(lon in -180.0..180.0, lat in -90.0..90.0) {
+            let space = Space::Geographic;
+            let point = Point::new(lon, lat);
+            prop_assert!(space.distance_m(point, space.surface(space.embed(point))) < 1e-6);
+        }
+    }
+}

@@ -1,0 +1,37 @@
+use serde::{Deserialize, Serialize};
+
+/// An instant, in microseconds since 1970-01-01T00:00:00Z, or [`Time::UNKNOWN`].
+///
+/// The missing value lives inside the type because an `Option` would double a column of times.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Time(i64);
+
+impl Time {
+    /// The time of a fix that has none. It sorts before every instant.
+    pub const UNKNOWN: Self = Self(i64::MIN);
+
+    /// The instant this many microseconds after the Unix epoch.
+    pub const fn from_micros(micros: i64) -> Self {
+        Self(micros)
+    }
+
+    /// The instant this many seconds after the Unix epoch, to the nearest microsecond.
+    pub fn from_seconds(seconds: f64) -> Self {
+        Self((seconds * 1e6).round() as i64)
+    }
+
+    /// Microseconds since the Unix epoch, if the time is known.
+    pub fn micros(self) -> Option<i64> {
+        self.is_known().then_some(self.0)
+    }
+
+    /// Whether this is a real instant.
+    pub fn is_known(self) -> bool {
+        self != Self::UNKNOWN
+    }
+
+    /// Seconds from `earlier` to this time. It is 0 between two unknown times.
+    pub fn seconds_since(self, earlier: Self) -> f64 {
+        self.0.saturating_sub(earlier.0) as f64 / 1e6
+    }
+}

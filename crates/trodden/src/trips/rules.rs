@@ -1,0 +1,102 @@
+use serde::{Deserialize, Serialize};
+
+use super::sample::Sample;
+use crate::{
+    Fixes, Length, Period, Setting, Speed,
+    stats::{quantile, two_digits},
+};
+
+/// A trot. Slow animals sampled by the hour hide their real pace, so no derived limit is lower.
+const LEAST_LIMIT_MPS: f64 = 3.0;
+/// A tunnel or a bridge silences a receiver for minutes without ending a trip.
+const LEAST_GAP_S: f64 = 600.0;
+/// Longer than a red light.
+const LEAST_STOP_S: f64 = 300.0;
+/// From the scatter of a receiver at rest to the swing of a ship at anchor.
+const STOP_RADIUS_M: (f64, f64) = (50.0, 200.0);
+
+/// The user's wishes for cleaning and cutting. The default derives everything.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub struct TripOptions {
+    /// Fixes that imply a higher speed are dropped.
+    pub max_speed: Setting<Speed>,
+    /// A longer silence ends a trip.
+    pub gap: Setting<Period>,
+    /// Standing this long ends a trip.
+    pub stop: Setting<Period>,
+    /// An object that stays within this distance is standing.
+    pub stop_radius: Option<Length>,
+}
+
+/// The settled thresholds for cleaning and cutting. `None` switches a rule off.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct TripRules {
+    /// What counts as a jump.
+    pub speed_limit: Option<SpeedLimit>,
+    /// Whether a meter flag marks the trips.
+    pub by_flag: bool,
+    /// A longer silence ends a trip.
+    pub gap: Option<Period>,
+    /// What counts as a stop.
+    pub stop: Option<Stop>,
+}
+
+/// The speed above which a step is a jump.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct SpeedLimit {
+    /// The limit.
+    pub speed: Speed,
+    /// Whether steady travel above the limit raises it for a while, as for the one helicopter
+    /// among ships. A derived limit yields; one that the user set does not.
+    pub yields: bool,
+}
+
+/// A stay in one place that ends a trip.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Stop {
+    /// How long it lasts at least.
+    pub duration: Period,
+    /// How far the object may drift.
+    pub radius: Length,
+}
+
+impl TripRules {
+    /// Fills what `options` leaves open from a bounded sample of `fixes`.
+    ///
+    /// Gaps and stops are derived only where neither a trip column nor a flag marks the trips.
+    pub fn derive(fixes: &Fixes, options: &TripOptions) -> Self {
+        let sample = Sample::of(fixes);
+        let unmarked = !fixes.is_flagged() && fixes.tracks.iter().any(|track| !track.is_whole_trip());
+        let interval_s = quantile(&mut sample.intervals_s(), 0.5).filter(|_| unmarked);
+        let stop = options.stop.or_derive(|| Some(Period::rounded_up(LEAST_STOP_S.max(5.0 * interval_s?))));
+        let radius = |duration: Period| {
+            let cruise_mps = quantile(&mut sample.sustained_speeds_mps(), 0.9).unwrap_or(0.0);
+            let crawl_m = 0.05 * cruise_mps * duration.seconds();
+            Length::derived(two_digits(crawl_m.clamp(STOP_RADIUS_M.0, STOP_RADIUS_M.1)))
+        };
+        Self {
+            speed_limit: SpeedLimit::derive(&sample, options.max_speed),
+            by_flag: fixes.is_flagged(),
+            gap: options.gap.or_derive(|| interval_s.map(gap_for_interval)),
+            stop: stop.map(|duration| Stop {
+                duration,
+                radius: options.stop_radius.unwrap_or_else(|| radius(duration)),
+            }),
+        }
+    }
+}
+
+/// The silence that counts as a gap, where fixes usually come `interval_s` apart.
+pub(crate) fn gap_for_interval(interval_s: f64) -> Period {
+    Period::rounded_up(LEAST_GAP_S.max(10.0 * interval_s))
+}
+
+impl SpeedLimit {
+    pub(crate) fn derive(sample: &Sample, setting: Setting<Speed>) -> Option<Self> {
+        let speed = setting.or_derive(|| {
+            let top_mps = quantile(&mut sample.sustained_speeds_mps(), 0.999)?;
+            Some(Speed::derived(two_digits(LEAST_LIMIT_MPS.max(2.0 * top_mps))))
+        })?;
+        Some(Self { speed, yields: setting == Setting::Auto })
+    }
+}

@@ -1,0 +1,129 @@
+//! Cuts one cleaned track into trips.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Stop, TripRules, clean::CleanFix};
+use crate::{DropReason, Dropped, Period, Space};
+
+/// The share of the stop radius within which the object has arrived, or has not yet left.
+const AT_REST: f64 = 0.25;
+
+/// The cutting state of one track: the trip that is under way.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Splitter {
+    space: Space,
+    by_flag: bool,
+    /// Whether the input marks the trips. Those stand however short they are, and whatever jumps
+    /// they hold.
+    marked: bool,
+    gap: Option<Period>,
+    stop: Option<Stop>,
+    open: Vec<CleanFix>,
+    /// The index in `open` of the fix that the object has stayed near since.
+    anchor: usize,
+    /// Where the object is standing. Meanwhile `open` holds only what may be its departure.
+    berth: Option<CleanFix>,
+}
+
+impl Splitter {
+    /// `whole_trip` says that the track is one trip already.
+    pub fn new(space: Space, rules: &TripRules, whole_trip: bool) -> Self {
+        Self {
+            space,
+            by_flag: rules.by_flag && !whole_trip,
+            marked: rules.by_flag || whole_trip,
+            gap: rules.gap.filter(|_| !whole_trip),
+            stop: rules.stop.filter(|_| !whole_trip),
+            open: Vec::new(),
+            anchor: 0,
+            berth: None,
+        }
+    }
+
+    /// Takes the next fix, and hands `keep` any trip that has now ended.
+    #[inline]
+    pub fn push(&mut self, next: CleanFix, keep: &mut impl FnMut(&[CleanFix]), dropped: &mut Dropped) {
+        if self.by_flag && !next.fix.active {
+            self.finish(keep, dropped);
+            return dropped.add(DropReason::Inactive, 1);
+        }
+        if let Some(last) = self.open.last() {
+            let silence_s = next.fix.time.seconds_since(last.fix.time);
+            if self.gap.is_some_and(|gap| silence_s > gap.seconds()) || (next.relocated && !self.marked) {
+                self.finish(keep, dropped);
+            }
+        }
+        self.open.push(next);
+        if let Some(stop) = self.stop.filter(|_| next.fix.time.is_known()) {
+            self.watch_for_stop(next, stop, keep, dropped);
+        }
+    }
+
+    /// Ends the trip that is under way.
+    #[inline]
+    pub fn finish(&mut self, keep: &mut impl FnMut(&[CleanFix]), dropped: &mut Dropped) {
+        if self.open.is_empty() {
+            return;
+        }
+        let standing = self.berth.take().is_some();
+        if standing || (self.open.len() > 1 && self.only_drifted()) {
+            dropped.add(DropReason::Stationary, self.open.len());
+        } else if self.open.len() == 1 && !self.marked {
+            dropped.add(DropReason::LoneFix, 1);
+        } else {
+            keep(&self.open);
+        }
+        self.open.clear();
+        self.anchor = 0;
+    }
+
+    fn watch_for_stop(
+        &mut self,
+        latest: CleanFix,
+        stop: Stop,
+        keep: &mut impl FnMut(&[CleanFix]),
+        dropped: &mut Dropped,
+    ) {
+        let anchor = self.berth.unwrap_or(self.open[self.anchor]);
+        let away_m = |clean: CleanFix| self.space.distance_m(anchor.fix.position, clean.fix.position);
+        let newest = self.open.len() - 1;
+        if away_m(latest) > stop.radius.metres() {
+            self.berth = None;
+            self.anchor = newest;
+        } else if self.berth.is_some() {
+            if away_m(latest) <= away_m(self.open[newest - 1]).max(AT_REST * stop.radius.metres()) {
+                dropped.add(DropReason::Stationary, self.open.drain(..newest).count());
+            }
+        } else if latest.fix.time.seconds_since(anchor.fix.time) >= stop.duration.seconds() {
+            self.open.pop();
+            let arrival = self.arrival(latest, stop);
+            dropped.add(DropReason::Stationary, self.open.drain(arrival + 1..).count());
+            // A track that starts at rest has no trip before its first stop.
+            self.berth = Some(anchor).filter(|_| self.anchor == 0);
+            self.finish(keep, dropped);
+            self.open.push(latest);
+            self.berth = Some(latest);
+        }
+    }
+
+    /// The index of the first fix close to where the object came to rest. The anchor itself may
+    /// still be a whole radius short of there.
+    fn arrival(&self, resting: CleanFix, stop: Stop) -> usize {
+        let is_close = |&index: &usize| {
+            self.space.distance_m(self.open[index].fix.position, resting.fix.position)
+                <= AT_REST * stop.radius.metres()
+        };
+        (self.anchor..self.open.len()).find(is_close).unwrap_or(self.anchor)
+    }
+
+    /// Whether the open trip is no more than a swing at anchor, or scatter around a stop.
+    fn only_drifted(&self) -> bool {
+        let start = self.open[0].fix;
+        self.stop.filter(|_| start.time.is_known()).is_some_and(|stop| {
+            let is_near = |other: &CleanFix| {
+                self.space.distance_m(start.position, other.fix.position) <= 2.0 * stop.radius.metres()
+            };
+            self.open.iter().all(is_near)
+        })
+    }
+}
