@@ -4,7 +4,6 @@ use crate::{
     Point, Trip, Trips,
     geo::{Frame, Vec3},
     groups::{Member, farthest_position},
-    stats::median,
 };
 
 /// The map that a group's trips are compared on. Its origin is MiPo's middle point, and its x axis
@@ -32,10 +31,7 @@ impl Layout {
         // A few hundred trips place a median well enough.
         let poles: Vec<[Vec3; 2]> =
             members.iter().step_by(members.len().div_ceil(256).max(1)).map(poles).collect();
-        let [source, destination] = [0, 1].map(|end| {
-            let along = |axis: fn(&Vec3) -> f64| median(poles.iter().map(|pair| axis(&pair[end])));
-            Vec3::new(along(|v| v.x), along(|v| v.y), along(|v| v.z))
-        });
+        let [source, destination] = [0, 1].map(|end| geometric_median(poles.iter().map(|pair| pair[end])));
         let frame = Frame::new(space, (source + destination) / 2.0, destination - source);
         Self { half_span_m: -frame.flatten_place(source).x, frame }
     }
@@ -49,4 +45,18 @@ impl Layout {
             line.reverse();
         }
     }
+}
+
+/// The place with the least summed distance to `places`, by Weiszfeld's steps. Unlike a median of
+/// each coordinate, it turns with the data.
+fn geometric_median(places: impl Iterator<Item = Vec3> + Clone) -> Vec3 {
+    let weighted_mean = |weight: &dyn Fn(Vec3) -> f64| {
+        let add = |(sum, total): (Vec3, f64), place: Vec3| {
+            let weight = weight(place);
+            (sum + place * weight, total + weight)
+        };
+        let (sum, total) = places.clone().fold((Vec3::default(), 0.0), add);
+        sum / total
+    };
+    (0..6).fold(weighted_mean(&|_| 1.0), |centre, _| weighted_mean(&|place| 1.0 / ((place - centre).norm() + 1.0)))
 }

@@ -94,7 +94,7 @@ pub(crate) fn gap_for_interval(interval_s: f64) -> Period {
 impl SpeedLimit {
     pub(crate) fn derive(sample: &Sample, setting: Setting<Speed>) -> Option<Self> {
         let speed = setting.or_derive(|| {
-            let top_mps = quantile(&mut sample.sustained_speeds_mps(), 0.999)?;
+            let top_mps = quantile(&mut sample.sustained_speeds_mps(), 0.995)?;
             Some(Speed::derived(two_digits(LEAST_LIMIT_MPS.max(2.0 * top_mps))))
         })?;
         Some(Self { speed, yields: setting == Setting::Auto })

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use memchr::{memchr, memchr_iter, memchr2, memrchr2};
+use memchr::{memchr, memchr2, memrchr2};
 
 use crate::read::blocks::whole_lines;
 
@@ -154,7 +154,11 @@ impl Dialect {
         let (before, after) = (&text[..line_end], text[line_end..].trim_ascii_start());
         let before = &before[memrchr2(b'\n', b'\r', before).map_or(0, |at| at + 1)..];
         let after = &after[..memchr2(b'\n', b'\r', after).unwrap_or(after.len())];
-        [before, after].iter().all(|line| memchr_iter(self.separator, line).count() + 1 == self.columns)
+        let mut row = Row::default();
+        [before, after].iter().all(|line| {
+            self.split_row(line, 0, &mut row);
+            row.len() == self.columns
+        })
     }
 
     /// The length of the whole rows at the start of `text`, of which more is to come.
