@@ -58,5 +58,7 @@ fn geometric_median(places: impl Iterator<Item = Vec3> + Clone) -> Vec3 {
         let (sum, total) = places.clone().fold((Vec3::default(), 0.0), add);
         sum / total
     };
-    (0..6).fold(weighted_mean(&|_| 1.0), |centre, _| weighted_mean(&|place| 1.0 / ((place - centre).norm() + 1.0)))
+    (0..6).fold(weighted_mean(&|_| 1.0), |centre, _| {
+        weighted_mean(&|place| 1.0 / ((place - centre).norm() + 1.0))
+    })
 }

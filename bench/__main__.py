@@ -1,0 +1,26 @@
+import argparse
+from collections.abc import Callable
+
+from . import outliers, readers
+from .harness import DATA
+
+BENCHMARKS: dict[str, Callable[[], None]] = {
+    "routes": outliers.routes,
+    "city": outliers.city,
+    "outliers-speed": outliers.speed,
+    "outliers-scaling": outliers.scaling,
+    "readers": readers.speed,
+}
+SIMULATED_ONLY = {"outliers-scaling"}
+
+parser = argparse.ArgumentParser(prog="bench/run")
+parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(BENCHMARKS)}")
+names = parser.parse_args().names or list(BENCHMARKS)
+if unknown := set(names) - set(BENCHMARKS):
+    parser.error(f"there is no benchmark {', '.join(unknown)}; choose from {', '.join(BENCHMARKS)}")
+for name in names:
+    print(f"\n## {name}\n", flush=True)
+    if DATA.is_dir() or name in SIMULATED_ONLY:
+        BENCHMARKS[name]()
+    else:
+        print(f"Skipped: there is no {DATA}")

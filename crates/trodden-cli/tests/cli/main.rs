@@ -1,0 +1,10 @@
+//! Runs the real binary in scratch folders.
+
+#![expect(clippy::unwrap_used, reason = "a test's helpers fail as the test would")]
+
+mod faults;
+mod formats;
+mod outliers;
+mod real_data;
+mod support;
+mod usage;
