@@ -1,8 +1,4 @@
-"""Each reader against the fastest one that Python can call.
-
-Trodden's time is that of a whole `trodden trips`, start-up, cleaning and cutting included. The
-other's is that of the read alone, in a warm process.
-"""
+"""Each reader against the fastest one that Python can call: the best of five reads in a warm process."""
 
 import gzip
 import json
@@ -15,7 +11,7 @@ import orjson
 import polars as pl
 import pyogrio
 
-from .harness import SAN_FRANCISCO, WORK, cached, print_table, side_by_side, trodden
+from .harness import ROOT, SAN_FRANCISCO, cached, output, print_table
 
 ROWS = 2_000_000
 Writer = Callable[[pl.DataFrame, Path], object]
@@ -73,13 +69,13 @@ def speed() -> None:
     rows = []
     for extension, (write, readers) in FORMATS.items():
         path = cached(f"sample.{extension}", partial(write, fixes))
-        [ours] = side_by_side([trodden("trips", path, "-o", WORK / "trips.csv")])
-        seconds, name = min(
-            (min(timeit.repeat(partial(read, path), number=1, repeat=3)), name)
+        ours = float(output([str(ROOT / "target/release/examples/time_read"), str(path)]))
+        best, name = min(
+            (min(timeit.repeat(partial(read, path), number=1, repeat=5)), name)
             for name, read in readers.items()
         )
         size = f"{path.stat().st_size / 1e6:.0f} MB"
         rows.append(
-            [extension, size, *ours.cells(), name, f"{seconds:.2f} s", f"{ours.seconds / seconds:.2f}"]
+            [extension, size, f"{ours * 1e3:.0f} ms", name, f"{best * 1e3:.0f} ms", f"{ours / best:.2f}"]
         )
-    print_table(["Format", "Size", "Trodden", "Memory", "Fastest other", "Its read", "Ratio"], rows)
+    print_table(["Format", "Size", "Trodden", "Fastest other", "Its time", "Ratio"], rows)

@@ -133,7 +133,8 @@ pub(crate) fn preview(table: &Table<'_>, columns: &[&str]) -> io::Result<()> {
         let cells: Vec<String> = std::iter::once(name.to_owned()).chain(values.iter().map(show)).collect();
         let width = cells.iter().map(|cell| cell.chars().count()).max().unwrap_or(0);
         for (line, cell) in lines.iter_mut().zip(cells) {
-            line.push_str(&if is_numeric { format!("{cell:>width$}  ") } else { format!("{cell:width$}  ") });
+            let padding = " ".repeat(width - cell.chars().count());
+            line.extend(if is_numeric { [&*padding, &cell, "  "] } else { [&*cell, &padding, "  "] });
         }
     }
     lines.iter().try_for_each(|line| writeln!(io::stdout(), "{}", line.trim_end()))

@@ -39,6 +39,9 @@ fn text_as_people_and_spreadsheets_save_it() {
         plain.replace('\n', "\n\n,,,\n"),
         plain.replace('\n', ",,\n"),
         plain.trim_end().to_owned(),
+        fleet_as("note,object,time,lon,lat\n", |row| {
+            format!("{},{}", if row.time == NOON { "\0" } else { "" }, row.plain())
+        }),
         format!("\u{feff}{plain}"),
         format!("sep=,\nFleet export, June\nColumns: time, lat, lon\n\n{plain}"),
         plain.replacen('\n', "\n,s,degrees_east,degrees_north\n", 1),
@@ -69,7 +72,8 @@ fn encodings() {
 
 #[test]
 fn spellings_of_time() {
-    let spellings: [(fn(&Row) -> String, &str); 9] = [
+    type Spelling = fn(&Row) -> String;
+    let spellings: [(Spelling, &str); 9] = [
         (|row| format!("2018-06-15T{}Z", row.clock()), ""),
         (|row| format!("2018-06-15 {}.000", row.clock()), ""),
         (|row| format!("15/06/2018 {}", row.clock()), ""),
@@ -132,6 +136,21 @@ fn json_in_its_three_forms() {
         "in.geojson",
         json!({"type": "FeatureCollection", "features": features}).to_string(),
         "",
+    );
+}
+
+#[test]
+fn the_nan_that_python_writes_into_json_is_a_missing_value() {
+    let line = |row: &Row| {
+        let Row { object, time, lon, lat } = row;
+        format!(
+            r#"{{"object":"NaN {object}","time":{time},"lon":{lon},"lat":{lat},"a":NaN,"b":[-Infinity]}}"#
+        ) + "\n"
+    };
+    let outcome = Folder::with("in.ndjson", fleet_as("", line)).run("trips in.ndjson");
+    assert_eq!(
+        (outcome.column("object"), outcome.count("rows_used")),
+        (vec!["NaN a".into(), "NaN b".into()], 24)
     );
 }
 

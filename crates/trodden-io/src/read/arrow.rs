@@ -39,7 +39,7 @@ impl Cells {
         Ok(Self(columns))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, column: usize, row: usize) -> Cell<'_> {
         self.0[column].get(row)
     }
@@ -87,7 +87,7 @@ impl Column {
         Self::Time { micros: array.as_primitive::<TimestampMicrosecondType>().reinterpret_cast(), has_zone }
     }
 
-    #[inline]
+    #[inline(always)]
     fn get(&self, row: usize) -> Cell<'_> {
         match self {
             Self::Text(array) if array.is_valid(row) => Cell::Text(array.value(row).as_bytes()),

@@ -81,7 +81,9 @@ impl FileRows {
         }
         let first_unreadable = first(|chunk| &chunk.first_unreadable).map(|error| error.to_string());
         let mut dropped = Dropped::default();
-        chunks.iter().for_each(|chunk| dropped += chunk.batch.dropped());
+        for chunk in &chunks {
+            dropped += chunk.batch.dropped();
+        }
         let kept: u64 = chunks.iter().map(|chunk| chunk.batch.len() as u64).sum();
         let (rows, unreadable) = (kept + dropped.total(), dropped.count(DropReason::Unreadable));
         if 2 * unreadable > rows {

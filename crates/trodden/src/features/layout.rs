@@ -31,7 +31,8 @@ impl Layout {
         // A few hundred trips place a median well enough.
         let poles: Vec<[Vec3; 2]> =
             members.iter().step_by(members.len().div_ceil(256).max(1)).map(poles).collect();
-        let [source, destination] = [0, 1].map(|end| geometric_median(poles.iter().map(|pair| pair[end])));
+        let [source, destination] =
+            [0, 1].map(|end| geometric_median(&poles.iter().map(|pair| pair[end]).collect::<Vec<_>>()));
         let frame = Frame::new(space, (source + destination) / 2.0, destination - source);
         Self { half_span_m: -frame.flatten_place(source).x, frame }
     }
@@ -49,13 +50,13 @@ impl Layout {
 
 /// The place with the least summed distance to `places`, by Weiszfeld's steps. Unlike a median of
 /// each coordinate, it turns with the data.
-fn geometric_median(places: impl Iterator<Item = Vec3> + Clone) -> Vec3 {
+fn geometric_median(places: &[Vec3]) -> Vec3 {
     let weighted_mean = |weight: &dyn Fn(Vec3) -> f64| {
         let add = |(sum, total): (Vec3, f64), place: Vec3| {
             let weight = weight(place);
             (sum + place * weight, total + weight)
         };
-        let (sum, total) = places.clone().fold((Vec3::default(), 0.0), add);
+        let (sum, total) = places.iter().copied().fold((Vec3::default(), 0.0), add);
         sum / total
     };
     (0..6).fold(weighted_mean(&|_| 1.0), |centre, _| {

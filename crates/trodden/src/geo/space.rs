@@ -64,6 +64,7 @@ pub enum Space {
 
 impl Space {
     /// The position with its longitude in -180..=180, or `None` if there is no such place.
+    #[inline]
     pub fn checked(self, Point { x, y }: Point) -> Option<Point> {
         match self {
             Self::Geographic => ((-180.0..=360.0).contains(&x) && y.abs() <= 90.0)

@@ -78,6 +78,7 @@ impl Mul<f64> for Vec3 {
 
 impl Div<f64> for Vec3 {
     type Output = Self;
+    #[expect(clippy::suspicious_arithmetic_impl, reason = "one division instead of three")]
     fn div(self, divisor: f64) -> Self {
         self * divisor.recip()
     }

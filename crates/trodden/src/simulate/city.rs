@@ -45,7 +45,7 @@ impl City {
 
         // Every other crossing, so that no two stands are next door.
         let mut crossings: Vec<usize> = (0..SIDE * SIDE)
-            .filter(|crossing| crossing % SIDE % 2 == 0 && crossing / SIDE % 2 == 0)
+            .filter(|crossing| (crossing % SIDE).is_multiple_of(2) && (crossing / SIDE).is_multiple_of(2))
             .collect();
         crossings.shuffle(random);
         for &from in &crossings[..stands] {

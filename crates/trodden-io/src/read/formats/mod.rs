@@ -11,6 +11,7 @@ use super::{
     ReadOptions,
     blocks::{Blocks, decode},
     chunk::FileRows,
+    row::quoted,
     source::Source,
 };
 use crate::{Error, Result};
@@ -34,6 +35,9 @@ pub(super) const EXTENSIONS: [&str; 15] = [
     "tra",
 ];
 
+/// A logger that loses power leaves a NUL here and there. More at the start of a file are not text.
+const STRAY_NULS: usize = 4;
+
 /// Reads one file, whose format its content shows or else its extension.
 pub(super) fn read(source: Source<'_>, options: &ReadOptions) -> Result<FileRows> {
     if source.head.starts_with(b"PAR1") {
@@ -42,7 +46,7 @@ pub(super) fn read(source: Source<'_>, options: &ReadOptions) -> Result<FileRows
     let Source { origin, stream, .. } = source;
     let blocks = Blocks::new(decode(stream, options), &origin)?;
     let (text, is_all) = blocks.ahead();
-    if text.iter().take(1024).any(|&byte| byte == 0) {
+    if memchr::memchr_iter(0, &text[..text.len().min(1024)]).count() > STRAY_NULS {
         let problem = "it is neither text nor Parquet; save it as CSV, or name its encoding with --encoding";
         return Err(Error::input(&origin.name, problem));
     }
@@ -53,6 +57,10 @@ pub(super) fn read(source: Source<'_>, options: &ReadOptions) -> Result<FileRows
         (_, [b'<', ..]) => gpx::read(blocks, &origin, options),
         ("csv" | "tsv", _) => delimited::read(blocks, &origin, options),
         (_, [b'{' | b'[' | 0x1e, ..]) => json::read(blocks, &origin, options),
+        (extension, start) if extension.contains("json") => Err(Error::input(
+            &origin.name,
+            format!("JSON starts with {{ or [, and this with {}", quoted(start)),
+        )),
         _ => delimited::read(blocks, &origin, options),
     }
 }

@@ -36,12 +36,19 @@ impl<'a> Cell<'a> {
     }
 
     /// The number, which is NaN if the value is missing.
-    #[inline]
+    #[inline(always)]
     pub fn number(self, comma_may_group: bool) -> Option<f64> {
         match self {
             Self::Float(number) => Some(number),
             Self::Integer(number) => Some(number as f64),
             Self::Text(text) if let Ok(number) = fast_float2::parse(text) => Some(number),
+            _ => self.unusual_number(comma_may_group),
+        }
+    }
+
+    #[cold]
+    fn unusual_number(self, comma_may_group: bool) -> Option<f64> {
+        match self {
             _ if self.is_missing() => Some(f64::NAN),
             Self::Text(text) => typed_number(std::str::from_utf8(text).ok()?, comma_may_group),
             _ => None,

@@ -39,7 +39,7 @@ impl Geometry {
             _ if cell.is_missing() => Some(()),
             Cell::Binary(mut bytes) => self.parse_wkb(&mut bytes, true),
             Cell::Text(text) => match text.trim_ascii() {
-                text @ [b'[', ..] => self.parse_nested(text, b"[]"),
+                text @ [b'[', ..] => self.parse_nested(text, *b"[]"),
                 text @ [b'{', ..] => self.parse_geojson(text),
                 text @ [b'A'..=b'Z' | b'a'..=b'z', ..] => self.parse_wkt(text),
                 text => self.parse_pair(text, lat_first),
@@ -72,7 +72,7 @@ impl Geometry {
         }
         let shape: Shape<'_> = serde_json::from_slice(text).ok()?;
         ["Point", "LineString", "MultiLineString"].contains(&shape.r#type).then_some(())?;
-        self.parse_nested(shape.coordinates.get().as_bytes(), b"[]")
+        self.parse_nested(shape.coordinates.get().as_bytes(), *b"[]")
     }
 
     fn parse_wkt(&mut self, text: &[u8]) -> Option<()> {
@@ -84,7 +84,7 @@ impl Geometry {
         if words.ends_with(b"EMPTY") {
             return Some(());
         }
-        self.parse_nested(body, b"()")?;
+        self.parse_nested(body, *b"()")?;
         if is_point {
             self.ends.clear();
         }
@@ -92,7 +92,7 @@ impl Geometry {
     }
 
     /// Reads tuples of numbers between `brackets`. Numbers after a tuple's second are ignored.
-    fn parse_nested(&mut self, mut text: &[u8], brackets: &[u8; 2]) -> Option<()> {
+    fn parse_nested(&mut self, mut text: &[u8], brackets: [u8; 2]) -> Option<()> {
         let is_wkt = brackets[0] == b'(';
         let (mut tuple, mut filled, mut depth) = ([0.0; 2], 0, 0_usize);
         while let Some((&byte, rest)) = text.split_first() {

@@ -230,7 +230,7 @@ impl<'a> RowParser<'a> {
         number.saturating_add(1)
     }
 
-    #[inline]
+    #[inline(always)]
     fn push_fix(&mut self, track: u32, mut fix: Fix, reading: Reading) {
         let Chunk { batch, clues, if_month_first, .. } = &mut self.chunk;
         let (x, y) = (fix.position.x.abs(), fix.position.y.abs());

@@ -44,6 +44,7 @@ pub(super) fn read(mut blocks: Blocks<'_>, origin: &Origin, options: &ReadOption
     };
     let start = if let Framing::Array(start) = framing { start } else { 0 };
     let (preamble, text) = blocks.ahead().0.split_at(start);
+    let text = &*record::without_nan(text);
     let (records, stop) = framing.split(text);
     if records.is_empty() {
         return framing.fault(stop, true).map_or_else(|| Ok(FileRows::default()), |fault| Err(failed(fault)));
@@ -143,7 +144,7 @@ fn declared_crs(preamble: &[u8]) -> Option<std::result::Result<Crs, String>> {
 }
 
 fn parse_block(block: Block<'_>, framing: Framing, plan: &Plan<'_>) -> Chunk {
-    let text = block.text;
+    let text = &*record::without_nan(block.text);
     let (records, stop) = framing.split(text);
     let mut parser = RowParser::new(plan, block.index, records.len());
     let used: Vec<(usize, &str)> =
@@ -152,7 +153,9 @@ fn parse_block(block: Block<'_>, framing: Framing, plan: &Plan<'_>) -> Chunk {
     for (number, range) in records.iter().enumerate() {
         let offset =
             || if framing == Framing::Lines { count_line_ends(&text[..range.start]) } else { number as u64 };
-        used.iter().for_each(|&(column, _)| values[column] = None);
+        for &(column, _) in &used {
+            values[column] = None;
+        }
         let read = record::for_each_field(&text[range.clone()], &mut |key, value| {
             if let Some(&(column, _)) = used.iter().find(|(_, name)| *name == key) {
                 values[column] = Some(record::plain(value));
@@ -160,7 +163,7 @@ fn parse_block(block: Block<'_>, framing: Framing, plan: &Plan<'_>) -> Chunk {
         });
         match read {
             Ok(()) => {
-                parser.push(|column| values[column].as_deref().map_or(Cell::Missing, Cell::Text), offset)
+                parser.push(|column| values[column].as_deref().map_or(Cell::Missing, Cell::Text), offset);
             }
             Err(error) => parser.push_unreadable(offset, || format!("it is not a JSON record: {error}")),
         }

@@ -17,9 +17,9 @@ pub(super) fn for_each_field<'a>(
     let mut inner = Vec::new();
     let mut outer = |key: &str, value: &'a str| {
         if value.starts_with('{') && !value.contains("\"coordinates\"") {
-            inner.push(value)
+            inner.push(value);
         } else {
-            field(key, value)
+            field(key, value);
         }
     };
     match std::str::from_utf8(text) {
@@ -27,6 +27,23 @@ pub(super) fn for_each_field<'a>(
         Err(_) => return Err(serde::de::Error::custom("it is not UTF-8; name the encoding with --encoding")),
     }
     inner.into_iter().try_for_each(|object| members(serde_json::Deserializer::from_str(object), field))
+}
+
+/// Some records with `null` for the bare `NaN` and `Infinity` that Python writes, and JSON lacks.
+pub(super) fn without_nan(text: &[u8]) -> Cow<'_, [u8]> {
+    const WORDS: [&[u8]; 3] = [b"NaN", b"Infinity", b"-Infinity"];
+    if WORDS[..2].iter().all(|word| memchr::memmem::find(text, word).is_none()) {
+        return text.into();
+    }
+    let (mut mended, mut rest, mut in_string) = (Vec::with_capacity(text.len()), text, false);
+    while let [byte, ..] = *rest {
+        let word = WORDS.iter().find(|word| !in_string && rest.starts_with(word));
+        let taken = word.map_or(if byte == b'\\' { rest.len().min(2) } else { 1 }, |word| word.len());
+        mended.extend_from_slice(if word.is_some() { b"null" } else { &rest[..taken] });
+        in_string = (in_string != (byte == b'"')) && byte != b'\n';
+        rest = &rest[taken..];
+    }
+    mended.into()
 }
 
 /// A value as text: a string without its quotes and escapes, and nothing for `null`.

@@ -151,7 +151,7 @@ impl<'a> Clock<'a> {
     }
 
     /// `date` is given where it has a column of its own.
-    #[inline]
+    #[inline(always)]
     pub fn read(&mut self, date: Option<Cell<'_>>, time: Cell<'_>, clues: &mut Clues) -> Read<Reading> {
         if let Some(date) = date {
             return self.read_joined(date, time, clues);
@@ -233,7 +233,7 @@ impl<'a> Clock<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn read_integer(&self, number: i64, clues: &mut Clues) -> Read<Reading> {
         let unit_ns = match self.format {
             TimeFormat::Unix(unit_ns) => *unit_ns,
