@@ -56,6 +56,9 @@ def test_geoparquet_points_are_read_in_their_own_system(trodden, fixes, encoding
     [
         ("EPSG:32633", 16.4, 48.2),
         ("EPSG:32756", 151.2, -33.9),
+        ("EPSG:2263", -73.9, 40.7),
+        ("EPSG:3035", 13.4, 52.5),
+        ("EPSG:27700", -0.1, 51.5),
         ("EPSG:3857", -122.4, 37.8),
         ("+proj=lcc +lat_1=33 +lat_2=45 +lat_0=39 +lon_0=-96 +datum=WGS84 +units=us-ft", -90.2, 38.6),
     ],

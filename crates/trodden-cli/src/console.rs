@@ -84,7 +84,7 @@ pub(crate) fn printable(text: &str) -> String {
 /// A count with its noun: `1 trip`, `11,219,955 rows`.
 pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     let count = count.try_into().unwrap_or(u64::MAX);
-    let ending = match (count, noun.ends_with('x')) {
+    let ending = match (count, noun.ends_with(['x', 's'])) {
         (1, _) => "",
         (_, true) => "es",
         (_, false) => "s",

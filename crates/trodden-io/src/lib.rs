@@ -7,6 +7,7 @@ mod error;
 mod read;
 mod summary;
 pub mod tables;
+mod within;
 mod write;
 
 pub use error::{Error, Result};
@@ -15,4 +16,5 @@ pub use read::{
     parse_timezone, read,
 };
 pub use summary::Summary;
+pub use within::Within;
 pub use write::{Output, Table, TableFormat, TableWriter, Value};

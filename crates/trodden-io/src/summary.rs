@@ -2,7 +2,10 @@
 
 use serde::Serialize;
 use serde_json::{Map, Value, json};
-use trodden::{Dropped, Grouping, Length, OutlierOptions, Outliers, Period, Space, SpeedLimit, Trips};
+use trodden::{
+    CorridorOptions, Corridors, Dropped, Grouping, Length, OutlierOptions, Outliers, Period, Space,
+    SpeedLimit, Stream, TraclusOptions, Trips,
+};
 
 /// What `--summary` writes. A parameter that is `null` was switched off.
 #[derive(Debug, Clone, Serialize)]
@@ -62,6 +65,91 @@ impl Summary {
         });
         Self::new(rows_read, trips.fixes_used() as u64, trips.dropped(), trips.space(), rules.speed_limit)
             .with(json!({"trips": trips.len()}), parameters)
+    }
+
+    /// The account of the online phase, and what was asked of the offline phase.
+    pub fn of_stream(stream: &Stream, options: &CorridorOptions) -> Self {
+        let (rules, tally, dropped) = (stream.rules(), stream.tally(), stream.dropped());
+        let counts = json!({
+            "segments": tally.segments,
+            "micro_clusters": stream.cluster_count(),
+            "ssq": tally.ssq_m2,
+            "merged": tally.merged,
+            "evicted": tally.evicted,
+            "evicted_segments": tally.evicted_segments,
+        });
+        let word = |choice: &dyn std::fmt::Debug| format!("{choice:?}").to_lowercase();
+        let parameters = json!({
+            "radius_m": rules.radius.metres(),
+            "life_s": rules.life.seconds(),
+            "gap_s": rules.gap.seconds(),
+            "untimed_tracks": stream.has_untimed(),
+            "partition": word(&rules.partition),
+            "resolution_m": rules.resolution.metres(),
+            "policy": word(&rules.policy),
+            "max_clusters": rules.max_clusters,
+            "merge": word(&rules.merging),
+            "method": word(&options.method),
+            "from": options.from.map(crate::write::rfc3339),
+            "until": options.until.map(crate::write::rfc3339),
+        });
+        let used = stream.rows_used();
+        Self::new(used + dropped.total(), used, dropped, rules.space, rules.speed_limit)
+            .with(counts, parameters)
+    }
+
+    /// Adds the parameters of TRACLUS.
+    pub fn with_traclus(self, options: &TraclusOptions) -> Self {
+        let parameters = json!({
+            "method": "traclus",
+            "radius_m": options.radius.metres(),
+            "resolution_m": options.resolution.metres(),
+            "directed": options.directed,
+        });
+        self.with(json!({}), parameters)
+    }
+
+    /// Adds the account of drawing corridors.
+    pub fn with_corridors(self, corridors: &Corridors) -> Self {
+        let parameters = json!({
+            "scale_m": corridors.scale.metres(),
+            "min_objects": corridors.min_objects,
+            "min_traffic": corridors.min_traffic,
+        });
+        self.with(json!({"corridors": corridors.all.len()}), parameters)
+    }
+
+    /// Adds the key of `--within`.
+    pub fn within(self, key: Option<&str>) -> Self {
+        self.with(json!({}), json!({"within": key}))
+    }
+
+    /// The account of a run from those of its named `sets`. Counts add up, and a parameter that differs
+    /// is given for each set.
+    pub fn of_sets(sets: &[(&str, &Self)]) -> Option<Self> {
+        let (&(_, first), rest) = sets.split_first()?;
+        let mut whole = first.clone();
+        for (_, set) in rest {
+            whole.rows_read += set.rows_read;
+            whole.rows_used += set.rows_used;
+            for (sums, counts) in
+                [(&mut whole.rows_dropped, &set.rows_dropped), (&mut whole.counts, &set.counts)]
+            {
+                for (name, count) in counts {
+                    let sum = sums.entry(name).or_insert(0.into());
+                    let whole_sum = sum.as_u64().zip(count.as_u64()).map(|(a, b)| Value::from(a + b));
+                    *sum = whole_sum
+                        .unwrap_or_else(|| sum.as_f64().zip(count.as_f64()).map(|(a, b)| a + b).into());
+                }
+            }
+        }
+        for (name, value) in &mut whole.parameters {
+            if rest.iter().any(|(_, set)| set.parameters.get(name) != Some(value)) {
+                *value =
+                    sets.iter().map(|(set, summary)| (*set, summary.parameters.get(name).cloned())).collect();
+            }
+        }
+        Some(whole)
     }
 
     /// Adds the account of scoring those trips.

@@ -2,6 +2,7 @@
 //!
 //! This crate holds the algorithms, and knows nothing of files or terminals.
 
+mod corridors;
 mod detectors;
 mod error;
 mod features;
@@ -9,22 +10,36 @@ mod fixes;
 mod geo;
 mod groups;
 mod hash;
+mod micro;
 mod outliers;
 mod progress;
+mod reasons;
+mod segments;
 pub mod simulate;
 mod stats;
+mod stream;
 #[cfg(test)]
 mod testing;
 mod time;
+mod traffic;
 mod trips;
 mod units;
 
+pub use corridors::{
+    Corridor, CorridorOptions, Corridors, Method, Passage, TraclusOptions, find_passages, traclus,
+};
 pub use error::{Error, Result};
 pub use fixes::{Batch, DropReason, Dropped, Fix, Fixes, TrackId};
 pub use geo::{Point, Space};
-pub use groups::{Grouping, Unscored};
-pub use outliers::{OutlierOptions, Outliers, Scored, Signals, Verdict, find_outliers};
+pub use groups::{Grouping, Strata, Unscored};
+pub use micro::{Merging, Policy, Tally};
+pub use outliers::{
+    GroupView, ObjectRecord, OutlierOptions, Outliers, Scored, Signals, Verdict, find_outliers,
+};
 pub use progress::{Progress, Silent};
+pub use reasons::{Explanation, Fault, Kind};
+pub use segments::Partition;
+pub use stream::{Stream, StreamOptions, StreamRules};
 pub use time::Time;
 pub use trips::{SpeedLimit, Stop, Trip, TripOptions, TripRules, Trips, cut_trips, find_trips};
 pub use units::{Length, Period, Setting, Speed};

@@ -14,6 +14,17 @@ pub(crate) fn quantile(values: &mut [f64], share: f64) -> Option<f64> {
     Some(low + (high - low) * place.fract())
 }
 
+/// The value below which `share` of the weight lies, among pairs of value and weight; 0 of none.
+pub(crate) fn weighted_quantile(pairs: &mut [(f64, f64)], share: f64) -> f64 {
+    pairs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    let mut ahead = share * pairs.iter().map(|pair| pair.1).sum::<f64>();
+    let reached = pairs.iter().find(|pair| {
+        ahead -= pair.1;
+        ahead <= 0.0
+    });
+    reached.or(pairs.last()).map_or(0.0, |pair| pair.0)
+}
+
 /// The median, or 0 of no values.
 pub(crate) fn median(values: impl IntoIterator<Item = f64>) -> f64 {
     quantile(&mut values.into_iter().collect::<Vec<_>>(), 0.5).unwrap_or(0.0)

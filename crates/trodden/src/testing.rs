@@ -2,7 +2,12 @@
 
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::{Batch, Fix, Fixes, Point, Silent, Space, Time, TrackId, TripOptions, Trips, find_trips};
+use crate::{
+    Batch, Fix, Fixes, Point, Silent, Space, Stream, StreamOptions, StreamRules, Time, TrackId, TripOptions,
+    Trips, find_trips,
+    geo::Vec3,
+    segments::{Line, Segment},
+};
 
 /// Property tests that try the same `cases` on every run.
 pub fn seeded(cases: u32) -> Config {
@@ -21,6 +26,23 @@ pub fn fixes(space: Space, rows: &[(&str, f64, f64, f64)]) -> Fixes {
         batch.push(track, Fix::new(Time::from_seconds(seconds), Point::new(x, y)));
     }
     batch.into()
+}
+
+/// The planar line from `x0, y0` to `x1, y1`.
+pub fn flat_line([x0, y0, x1, y1]: [f64; 4]) -> Line {
+    Line::between(Vec3::new(x0, y0, 0.0), Vec3::new(x1, y1, 0.0)).expect("the ends differ")
+}
+
+pub fn flat_segment(ends: [f64; 4], seconds: f64) -> Segment {
+    Segment { line: flat_line(ends), time: Time::from_seconds(seconds), track: 0, object: 0, speed_mps: 1.0 }
+}
+
+/// The finished stream of some fixes.
+pub fn summary(fixes: Fixes, options: &StreamOptions) -> Stream {
+    let mut stream = Stream::new(StreamRules::derive(&fixes, options));
+    stream.push(fixes, &Silent).expect("nothing cancels");
+    stream.finish();
+    stream
 }
 
 pub fn default_trips(fixes: &Fixes) -> Trips {

@@ -10,6 +10,11 @@ impl Time {
     /// The time of a fix that has none. It sorts before every instant.
     pub const UNKNOWN: Self = Self(i64::MIN);
 
+    /// Later than any real instant.
+    pub(crate) const END: Self = Self(i64::MAX / 2);
+    /// Where the clock of untimed tracks starts: long before any real instant.
+    pub(crate) const INVENTED: Self = Self(-1 << 58);
+
     /// The instant this many microseconds after the Unix epoch.
     pub const fn from_micros(micros: i64) -> Self {
         Self(micros)
@@ -28,6 +33,21 @@ impl Time {
     /// Whether this is a real instant.
     pub fn is_known(self) -> bool {
         self != Self::UNKNOWN
+    }
+
+    /// Whether this is unknown, or only stands for a fix's place in its track.
+    pub(crate) fn is_invented(self) -> bool {
+        self.0 < Self::INVENTED.0 / 2
+    }
+
+    /// An unknown time stays unknown.
+    pub(crate) fn plus_seconds(self, seconds: f64) -> Self {
+        if self.is_known() { Self(self.0.saturating_add((seconds * 1e6) as i64)) } else { self }
+    }
+
+    /// A microsecond later.
+    pub(crate) fn next(self) -> Self {
+        Self(self.0.saturating_add(1))
     }
 
     /// Seconds from `earlier` to this time. It is 0 between two unknown times.

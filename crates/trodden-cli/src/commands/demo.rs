@@ -2,15 +2,19 @@ use std::{collections::HashSet, path::PathBuf};
 
 use anyhow::Context;
 use trodden::{
-    OutlierOptions, Trips,
+    CorridorOptions, OutlierOptions, StreamOptions, StreamRules, Trips,
     simulate::{Fare, Scenario, Simulation, cab_name},
 };
-use trodden_io::tables;
+use trodden_io::{
+    Summary, Table,
+    tables::{self, CorridorSet},
+};
+use trodden_report::Report;
 
-use super::outliers;
+use super::{corridors, outliers};
 use crate::{
     console::{Console, counted},
-    options::{Outputs, TripArgs, preview},
+    options::{Outputs, ReportArgs, TripArgs, preview},
 };
 
 /// Try Trodden on a simulated taxi fleet
@@ -28,22 +32,38 @@ impl Demo {
     pub fn run(&self, console: &Console) -> anyhow::Result<()> {
         let folder = &self.output;
         std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
-        let write = |name: &str, table: &trodden_io::Table<'_>| {
-            let output = Outputs::beside(&[]).table(Some(&folder.join(name)))?;
-            output.map_or(Ok(()), |output| output.write(table, console))
+        let mut outputs = Outputs::beside(&[]);
+        let mut write = |name: &str, table: &Table<'_>| {
+            outputs.table(Some(&folder.join(name)))?.map_or(Ok(()), |output| output.write(table, console))
         };
 
         let scenario = Scenario { seed: self.seed, ..Scenario::default() };
         let (fixes, fares) = Simulation::new(&scenario)?.into_fixes();
         let (cabs, size) = (counted(scenario.cabs, "cab"), counted(fixes.len(), "fix"));
         console.note(format_args!("This data is simulated: {cabs} in an invented city, {size}"));
+        let page = Report::new("A simulated taxi fleet", &fixes, None);
 
-        let trips = TripArgs::default().find_trips(&fixes, console)?;
-        let outliers = outliers::score(&trips, &OutlierOptions::default(), console)?;
+        let (trips, options) = (TripArgs::default().find_trips(&fixes, console)?, OutlierOptions::default());
+        let outliers = outliers::score(&trips, &options, console)?;
         console.note(against_truth(&trips, &outliers, &fares));
-        let table = tables::outliers(&trips, &outliers, &[]);
-        write("trips.csv", &table)?;
-        Ok(preview(&table, &outliers::SHOWN)?)
+        let ranking = tables::outliers(&trips, &outliers, None, &[]);
+        let summary = Summary::of_trips(fixes.len() as u64, &trips).with_outliers(&outliers, &options);
+        let page = page.with_outliers(&trips, &outliers, &ranking, &summary);
+        write("trips.csv", &ranking)?;
+
+        let (rules, options) =
+            (StreamRules::derive(&fixes, &StreamOptions::default()), CorridorOptions::default());
+        let stream = corridors::summarise(fixes, rules, console)?;
+        let found = stream.corridors(&options, console)?;
+        corridors::note_corridors(&found, console);
+        let sets = [CorridorSet { within: None, corridors: &found.all }];
+        let page = page.with_corridors(&sets, &Summary::of_stream(&stream, &options).with_corridors(&found));
+        write("corridors.geojson", &tables::corridors(&sets, rules.space))?;
+
+        let report =
+            ReportArgs { report: Some(folder.join("report.html")), tiles: None }.open(&mut outputs)?;
+        report.map_or(Ok(()), |report| report.write(&page, console))?;
+        Ok(preview(&ranking, &outliers::SHOWN)?)
     }
 }
 

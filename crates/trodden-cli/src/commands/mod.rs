@@ -1,5 +1,6 @@
 //! A module for each command: its options, and the few library calls that it makes.
 
+mod corridors;
 mod demo;
 mod outliers;
 mod simulate;
@@ -12,6 +13,7 @@ pub(crate) enum Command {
     Demo(demo::Demo),
     Trips(trips::Trips),
     Outliers(outliers::Outliers),
+    Corridors(corridors::Corridors),
     Simulate(simulate::Simulate),
 }
 
@@ -21,6 +23,7 @@ impl Command {
             Self::Demo(command) => command.run(console),
             Self::Trips(command) => command.run(console),
             Self::Outliers(command) => command.run(console),
+            Self::Corridors(command) => command.run(console),
             Self::Simulate(command) => command.run(console),
         }
     }

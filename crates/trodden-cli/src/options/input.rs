@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use trodden::Period;
-use trodden_io::{BoundingBox, Crs, Filter, Input, ReadOptions, Role, TimeFormat};
+use trodden_io::{BoundingBox, Crs, Filter, Input, ReadOptions, Role, TimeFormat, Within};
 
 use crate::console::Console;
 
@@ -64,7 +64,7 @@ struct ReadingArgs {
     /// Names for all columns of a file with no header, such as lat,lon,occupied,time
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     columns: Vec<String>,
-    /// The coordinate system: an EPSG code (UTM, Web Mercator), a PROJ string, or `planar`
+    /// The coordinate system: an EPSG code, a PROJ string, or `planar`
     #[arg(long)]
     crs: Option<Crs>,
     /// The zone of times that have no offset, such as Europe/Lisbon [default: UTC]
@@ -118,16 +118,27 @@ impl InputArgs {
         })
     }
 
+    /// The meaning of `--within`, in the input's time zone.
+    pub fn within(&self, key: Option<&str>) -> trodden_io::Result<Option<Within>> {
+        let zone = self.options(&[])?.timezone;
+        Ok(key.map(|key| Within::new(key, zone)))
+    }
+
     /// Reads the input, and says how it was understood.
-    pub fn read(&self, keep: &[String], console: &Console) -> trodden_io::Result<Input> {
-        let input = trodden_io::read(&self.paths, &self.options(keep)?, console)?;
+    pub fn read(
+        &self,
+        keep: &[String],
+        within: Option<&Within>,
+        console: &Console,
+    ) -> trodden_io::Result<Input> {
+        let mut options = self.options(keep)?;
+        options.keep.extend(within.and_then(Within::column).map(str::to_owned));
+        let input = trodden_io::read(&self.paths, &options, console)?;
         for layout in &input.recognised {
             console.note(format_args!("Recognised {layout}"));
         }
-        if let Some(first) = &input.first_unreadable {
-            let rows =
-                crate::console::counted(input.fixes.dropped().count(trodden::DropReason::Unreadable), "row");
-            console.alert("warning", format_args!("{rows} could not be read, the first at {first}"));
+        for warning in &input.warnings {
+            console.alert("warning", warning);
         }
         Ok(input)
     }

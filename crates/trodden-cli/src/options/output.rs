@@ -5,7 +5,7 @@ use std::{
 
 use anyhow::{Context, Result};
 use clap::Args;
-use trodden_io::{Error, Output, Summary, Table, TableFormat, Value};
+use trodden_io::{Error, Output, Summary, Table, TableFormat, TableWriter, Value};
 
 use crate::console::{Console, counted, printable};
 
@@ -33,7 +33,6 @@ pub(crate) struct Outputs {
 pub(crate) struct TableOutput {
     pub file: Output,
     pub format: TableFormat,
-    name: String,
 }
 
 /// The opened form of [`OutputArgs`].
@@ -65,8 +64,7 @@ impl Outputs {
 
     pub fn table(&mut self, path: Option<&Path>) -> trodden_io::Result<Option<TableOutput>> {
         let format = path.map(TableFormat::of_path).transpose()?;
-        let name = path.map(|path| path.display().to_string()).unwrap_or_default();
-        Ok(self.file(path)?.zip(format).map(|(file, format)| TableOutput { file, format, name }))
+        Ok(self.file(path)?.zip(format).map(|(file, format)| TableOutput { file, format }))
     }
 
     pub fn results(&mut self, args: &OutputArgs) -> trodden_io::Result<Results> {
@@ -77,8 +75,25 @@ impl Outputs {
 
 impl TableOutput {
     pub fn write(&self, table: &Table<'_>, console: &Console) -> trodden_io::Result<()> {
-        self.file.write(|out| table.write(self.format, out))?;
-        console.note(format_args!("Wrote {} to {}", counted(table.rows(), "row"), self.name));
+        self.write_all(std::slice::from_ref(table), console)
+    }
+
+    /// Writes tables with the same columns as one.
+    pub fn write_all(&self, tables: &[Table<'_>], console: &Console) -> trodden_io::Result<()> {
+        let Some(table) = tables.first() else { return Ok(()) };
+        self.file.write(|out| {
+            let mut writer = TableWriter::new(self.format, table, out)?;
+            tables.iter().try_for_each(|table| writer.write(table))?;
+            writer.finish()
+        })?;
+        if table.is_planar() && matches!(self.format, TableFormat::GeoJson | TableFormat::NdJson) {
+            console.alert("warning", "the GeoJSON is in metres, which maps take for degrees; name the input's --crs to get lon/lat");
+        }
+        console.note(format_args!(
+            "Wrote {} to {}",
+            counted(tables.iter().map(Table::rows).sum::<usize>(), "row"),
+            self.file.name()
+        ));
         Ok(())
     }
 }
@@ -121,7 +136,7 @@ impl Results {
 pub(crate) fn preview(table: &Table<'_>, columns: &[&str]) -> io::Result<()> {
     let rows = table.rows().min(PREVIEW_ROWS);
     let mut lines = vec![String::new(); rows + 1];
-    for &name in columns {
+    for &name in columns.iter().filter(|name| rows == 0 || table.value(name, 0).is_some()) {
         let values: Vec<Value<'_>> = (0..rows).filter_map(|row| table.value(name, row)).collect();
         let is_numeric = values.iter().any(|value| matches!(value, Value::Integer(_) | Value::Real(..)));
         let show = |value: &Value<'_>| match *value {

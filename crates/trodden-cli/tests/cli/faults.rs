@@ -189,3 +189,47 @@ fn a_formula_is_guarded_in_csv_only() {
     folder.succeed("trips in.csv -o out.ndjson");
     assert!(folder.read("out.ndjson").contains(r#""object":"=1+1""#));
 }
+
+#[test]
+fn a_fleet_is_not_taken_for_one_object() {
+    let folder = Folder::with("in.csv", plain_fleet().replacen("object", "cow", 1));
+    folder.refuse("trips in.csv", 1, &["(`cow`)", "--object"]);
+    assert_eq!(folder.run("trips in.csv --object cow").csv, trips_of(plain_fleet()).csv);
+    let one = track(60, (0..50).map(|step| (f64::from(step) / 100.0, 50.0))).replacen("object", "cow", 1);
+    assert_eq!(trips_of(one).numbers("points"), [50.0]);
+}
+
+#[test]
+fn unix_times_under_an_unknown_name_are_not_ignored() {
+    Folder::with("in.csv", plain_fleet().replacen("time", "posted", 1)).refuse(
+        "trips in.csv",
+        1,
+        &["--time 'posted'"],
+    );
+}
+
+#[test]
+fn a_slow_reporter_among_fast_ones_keeps_its_trip() {
+    let fast = track(10, (0..500).map(|step| (f64::from(step) / 1000.0, 50.0)));
+    let slow = track(900, (0..20).map(|step| (f64::from(step) / 10.0, 51.0))).replace("\na,", "\nb,");
+    assert_eq!(trips_of(fast + slow.split_once('\n').unwrap().1).numbers("points"), [500.0, 20.0]);
+}
+
+#[test]
+fn a_meter_that_is_never_off_leaves_the_cutting_to_gaps() {
+    let next_day = |row: &Row| Row { time: row.time + 86_400, ..*row }.plain();
+    let text =
+        fleet_as("active,object,time,lon,lat\n", |row| format!("1,{}1,{}", row.plain(), next_day(row)));
+    assert_eq!(trips_of(text).numbers("points"), [12.0; 4]);
+}
+
+#[test]
+fn files_that_are_not_read_are_named() {
+    let folder = Folder::with("all/1.csv", plain_fleet());
+    folder.write("all/2.csv.xz", [0; 9]);
+    assert!(folder.run("trips all").notes.contains("2.csv.xz"));
+    folder.refuse("trips all/2.csv.xz", 1, &[".xz files are not read"]);
+    folder.write("in.json", r#"{"time":{"0":1},"lon":{"0":1},"lat":{"0":1}}"#);
+    folder.refuse("trips in.json", 1, &["orient=\"records\""]);
+    folder.refuse("trips all/1.csv --crs EPSG:32633", 1, &["degrees", "--crs"]);
+}

@@ -88,8 +88,12 @@ fn spellings_of_time() {
         let line = |row: &Row| format!("{},{},{},{}\n", row.object, time(row), row.lon, row.lat);
         assert_reads_as_plain("in.csv", fleet_as("object,time,lon,lat\n", line), options);
     }
-    let apart = |row: &Row| format!("{},2018-06-15,{},{},{}\n", row.object, row.clock(), row.lon, row.lat);
-    assert_reads_as_plain("in.csv", fleet_as("object,date,time,lon,lat\n", apart), "");
+    for (date, separator) in [("2018-06-15", ":"), ("2018-06-15 00:00:00", ":"), ("20180615", "")] {
+        let apart = |row: &Row| {
+            format!("{},{date},{},{},{}\n", row.object, row.clock().replace(':', separator), row.lon, row.lat)
+        };
+        assert_reads_as_plain("in.csv", fleet_as("object,date,time,lon,lat\n", apart), "");
+    }
 }
 
 #[test]
@@ -238,4 +242,21 @@ fn input_past_the_limits_is_refused() {
     Folder::with("in.gpx", format!("<gpx>{}", "<a>".repeat(100_000))).refuse("trips in.gpx", 1, &["64"]);
     let endless = gzip(&(plain_fleet() + &"x".repeat(65 << 20)));
     Folder::with("in.csv.gz", endless).refuse("trips in.csv.gz", 1, &["64 MiB"]);
+}
+
+#[test]
+fn an_object_spread_over_files_is_joined() {
+    let folder = Folder::new();
+    for (van, part) in [("a", 0), ("a", 1), ("b", 0), ("b", 1)] {
+        let line = |row: &Row| {
+            format!("{},{},{}\n", row.time, row.lon, row.lat)
+                .repeat(usize::from((row.time - NOON) / 360 == part))
+        };
+        let text = "time,lon,lat\n".to_owned() + &of_van(van, line);
+        folder.write(&format!("hive/object={van}/day={part}/data.csv"), &text);
+        folder.write(&format!("{van}/{part}.csv"), &text);
+    }
+    assert_eq!(folder.run("trips hive").csv, trips_of(plain_fleet()).csv);
+    assert_eq!(folder.run("trips hive --where day=1").numbers("points"), [6.0, 6.0]);
+    assert_eq!(folder.run("trips a --object none").numbers("points"), [12.0]);
 }

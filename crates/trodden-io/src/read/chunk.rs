@@ -55,6 +55,10 @@ pub(super) struct FileRows {
     /// `None` for an empty file.
     pub recognised: Option<String>,
     pub first_unreadable: Option<String>,
+    /// If nothing names the object, the columns that might.
+    pub possible_ids: Vec<String>,
+    /// Whether it lay in a folder or an archive, and is of no known kind.
+    pub is_passed_over: bool,
 }
 
 /// How a format counts its way through a file.
@@ -122,6 +126,8 @@ impl FileRows {
             flagged: plan.active.is_some(),
             recognised: Some(format!("{}: {}", numbering.format, plan.describe())),
             first_unreadable,
+            possible_ids: plan.possible_ids.clone(),
+            is_passed_over: false,
         })
     }
 }
@@ -154,12 +160,21 @@ fn check_coordinates(
              --crs planar if they are metres"
         ));
     }
+    if matches!(&plan.crs, Crs::Projected(projection) if !projection.takes_degrees())
+        && kept > 0
+        && beyond == 0
+    {
+        return Err(
+            "the positions fit the range of degrees, which are not the units of --crs; leave it out".into()
+        );
+    }
     if !matches!(plan.crs, Crs::LonLat) {
         return Ok(());
     }
     if 2 * beyond > rows {
         return Err(
-            "the positions are not degrees; name their coordinate system with --crs, or pass --crs planar"
+            "the positions are not degrees; name their coordinate system with --crs, or pass --crs planar if \
+             they are metres. Degrees in millionths or the like must be divided first"
                 .into(),
         );
     }

@@ -7,7 +7,7 @@ use std::{
 
 use trodden::Point;
 
-use super::row::Cell;
+use super::{parse_time, row::Cell};
 use crate::{Error, Result};
 
 /// A condition on one column: `type=tanker,cargo`, `type!=tug`, `altitude=3000..9000`, `speed>2`.
@@ -23,6 +23,8 @@ enum Test {
     /// Each value as written, and as a number if it is one.
     OneOf(Vec<(String, Option<f64>)>),
     Within(Bound<f64>, Bound<f64>),
+    /// The same in microseconds, for a column of times.
+    During(Bound<f64>, Bound<f64>),
 }
 
 impl Filter {
@@ -35,6 +37,10 @@ impl Filter {
         match &self.test {
             Test::Within(low, high) => {
                 number.is_some_and(|number| (*low, *high).contains(&number) != self.negated)
+            }
+            Test::During(low, high) => {
+                let time = cell.text().and_then(|text| micros(&text));
+                time.is_some_and(|time| (*low, *high).contains(&time) != self.negated)
             }
             Test::OneOf(values) => {
                 let text = cell.text().unwrap_or_default();
@@ -52,6 +58,10 @@ impl Filter {
     }
 }
 
+fn micros(text: &str) -> Option<f64> {
+    Some(parse_time(text, None).ok()?.micros()? as f64)
+}
+
 impl FromStr for Filter {
     type Err = Error;
 
@@ -61,27 +71,34 @@ impl FromStr for Filter {
             let value = rest.trim_start_matches(['=', '!', '<', '>']);
             let operator = &rest[..rest.len() - value.len()];
             let number = |text: &str| text.trim().parse::<f64>().ok().filter(|number| number.is_finite());
+            let is_time = value.split("..").any(|end| number(end).is_none() && micros(end).is_some());
+            let limit = |text: &str| if is_time { micros(text) } else { number(text) };
+            let within = if is_time { Test::During } else { Test::Within };
             let end = |text: &str| {
-                if text.trim().is_empty() {
-                    Some(Bound::Unbounded)
-                } else {
-                    number(text).map(Bound::Included)
-                }
+                if text.trim().is_empty() { Some(Bound::Unbounded) } else { limit(text).map(Bound::Included) }
             };
             let test = match (operator, value.split_once("..")) {
-                ("=" | "==" | "!=", Some((low, high))) => Test::Within(end(low)?, end(high)?),
+                ("=" | "==" | "!=", Some((low, high))) => within(end(low)?, end(high)?),
                 ("=" | "==" | "!=", None) => {
-                    Test::OneOf(value.split(',').map(|one| (one.trim().to_owned(), number(one))).collect())
+                    // A comma may also belong to the value.
+                    Test::OneOf(
+                        value
+                            .split(',')
+                            .chain([value])
+                            .map(|one| (one.trim().to_owned(), number(one)))
+                            .collect(),
+                    )
                 }
-                (">", _) => Test::Within(Bound::Excluded(number(value)?), Bound::Unbounded),
-                (">=", _) => Test::Within(Bound::Included(number(value)?), Bound::Unbounded),
-                ("<", _) => Test::Within(Bound::Unbounded, Bound::Excluded(number(value)?)),
-                ("<=", _) => Test::Within(Bound::Unbounded, Bound::Included(number(value)?)),
+                (">", _) => within(Bound::Excluded(limit(value)?), Bound::Unbounded),
+                (">=", _) => within(Bound::Included(limit(value)?), Bound::Unbounded),
+                ("<", _) => within(Bound::Unbounded, Bound::Excluded(limit(value)?)),
+                ("<=", _) => within(Bound::Unbounded, Bound::Included(limit(value)?)),
                 _ => return None,
             };
             Some(Self { column: column.trim().to_owned(), test, negated: operator == "!=" })
         };
-        let examples = "type=tanker,cargo or type!=tug, or with numbers altitude=3000..9000 or speed>2";
+        let examples =
+            "type=tanker,cargo or type!=tug, or with numbers and times altitude=3000..9000 or speed>2";
         parse().ok_or_else(|| Error::Option(format!("`{text}` is not a condition, such as {examples}")))
     }
 }
@@ -123,6 +140,8 @@ mod tests {
             ("type!=tug", "", "tug"),
             ("altitude=-5..9000", "9000", ""),
             ("altitude=..10", "-3", "10.5"),
+            ("type=Cargo, hazard A", "Cargo, hazard A", "Cargo, hazard B"),
+            ("time>2018-06-15T12:00", "1529064001000", "2018-06-15 14:00+02:00"),
             ("speed>2", "2,5", "2"),
         ] {
             let filter: Filter = condition.parse().unwrap();

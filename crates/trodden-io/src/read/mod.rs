@@ -15,7 +15,7 @@ mod source;
 use std::path::PathBuf;
 
 use indexmap::IndexSet;
-use trodden::{Fixes, Progress};
+use trodden::{DropReason, Fixes, Progress};
 
 pub use self::{
     crs::Crs,
@@ -33,8 +33,8 @@ pub struct Input {
     pub fixes: Fixes,
     /// How the files were understood: one line for each different layout.
     pub recognised: Vec<String>,
-    /// The first row that could not be read, and why.
-    pub first_unreadable: Option<String>,
+    /// Rows and files that could not be read.
+    pub warnings: Vec<String>,
 }
 
 impl Input {
@@ -51,26 +51,61 @@ impl Input {
 /// names the place and the remedy.
 pub fn read(paths: &[PathBuf], options: &ReadOptions, progress: &dyn Progress) -> Result<Input> {
     let everything = paths.iter().map(|path| source::display_name(path)).collect::<Vec<_>>().join(", ");
-    let files = source::read_all(paths, progress, &|source| formats::read(source, options))?;
+    let files = source::read_all(paths, progress, &|mut source| {
+        if options.roles.iter().any(|(role, name)| *role == Role::Object && name == "none") {
+            source.origin.object.clear();
+        }
+        formats::read(source, options)
+    })?;
 
     let recognised: IndexSet<String> = files.iter().filter_map(|file| file.recognised.clone()).collect();
-    let first_unreadable = files.iter().find_map(|file| file.first_unreadable.clone());
     let with_rows = || files.iter().filter(|file| file.batches.iter().any(|batch| !batch.is_empty()));
     let flagged = with_rows().any(|file| file.flagged);
     if flagged && let Some(file) = with_rows().find(|file| !file.flagged) {
         let problem = "it has no meter flag, but other files have; read it apart, or pass --active none";
         return Err(Error::input(&file.name, problem));
     }
+    let first_unreadable = files.iter().find_map(|file| file.first_unreadable.clone());
+    let passed_over: Vec<String> =
+        files.iter().filter(|file| file.is_passed_over).map(|file| file.name.clone()).collect();
+    let possible_ids = with_rows().map(|file| file.possible_ids.clone()).find(|names| !names.is_empty());
     let fixes =
         Fixes::new(files.into_iter().flat_map(|file| file.batches).collect(), flagged).map_err(|_| {
             Error::input(&everything, "some files are in lon/lat and some in metres; read them apart")
         })?;
-    if fixes.is_empty() {
-        let problem = match fixes.dropped() {
-            dropped if dropped.total() == 0 => "there are no rows of data".to_owned(),
-            dropped => format!("no usable row is left (dropped: {dropped})"),
-        };
-        return Err(Error::input(everything, problem));
+    check_usable(&fixes, possible_ids).map_err(|problem| Error::input(everything, problem))?;
+
+    let mut warnings = Vec::new();
+    if let Some(first) = first_unreadable {
+        let rows = fixes.dropped().count(DropReason::Unreadable);
+        warnings.push(format!("{rows} of the rows could not be read, the first at {first}"));
     }
-    Ok(Input { fixes, recognised: recognised.into_iter().collect(), first_unreadable })
+    if let Some(first) = passed_over.first() {
+        warnings.push(format!(
+            "{} of the files are of no known kind and were not read, such as {first}",
+            passed_over.len()
+        ));
+    }
+    Ok(Input { fixes, recognised: recognised.into_iter().collect(), warnings })
+}
+
+fn check_usable(fixes: &Fixes, possible_ids: Option<Vec<String>>) -> std::result::Result<(), String> {
+    let dropped = fixes.dropped();
+    if fixes.is_empty() {
+        return Err(match (dropped.total(), dropped.count(DropReason::Filtered)) {
+            (0, _) => "there are no rows of data".to_owned(),
+            (_, 0) => format!("no usable row is left (dropped: {dropped})"),
+            _ => format!(
+                "no row is left (dropped: {dropped}); check --where, and that --bbox has longitudes first"
+            ),
+        });
+    }
+    match possible_ids {
+        Some(names) if fixes.mixes_objects() => Err(format!(
+            "the fixes jump to and fro as those of several objects would; name the object's column (`{}`) with \
+             --object, or pass --object none if they are of one",
+            names.join("`, `")
+        )),
+        _ => Ok(()),
+    }
 }

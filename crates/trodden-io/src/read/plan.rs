@@ -56,6 +56,10 @@ pub(super) struct Plan<'a> {
     pub date: Option<usize>,
     pub active: Option<usize>,
     pub visible: Option<usize>,
+    /// If nothing names the object or the trip, the columns that might.
+    pub possible_ids: Vec<String>,
+    /// The columns from this one on stand in the path.
+    pub own_columns: usize,
     pub keep: Vec<usize>,
     /// The column of each of the options' filters.
     pub filtered: Vec<usize>,
@@ -157,7 +161,9 @@ impl<'a> Columns<'a> {
 impl<'a> Plan<'a> {
     /// # Errors
     /// With the cause and the remedy, if a needed column is missing.
-    pub fn new(header: Header, origin: &'a Origin, options: &'a ReadOptions) -> Result<Self, String> {
+    pub fn new(mut header: Header, origin: &'a Origin, options: &'a ReadOptions) -> Result<Self, String> {
+        let own_columns = header.names.len();
+        header.names.extend(origin.partitions.iter().map(|(name, _)| name.clone()));
         let columns = Columns::new(&header.names, options);
         let values =
             |column: usize| header.sample.iter().filter_map(move |row| Some(row.get(column)?.trim()));
@@ -174,16 +180,14 @@ impl<'a> Plan<'a> {
         if time.is_none()
             && columns.given(Role::Time).is_none()
             && matches!(coordinates, Coordinates::Pair { .. })
-            && let Some(column) =
-                (0..header.names.len()).find(|&column| values(column).any(time::looks_like_time))
+            && let Some(column) = (0..header.names.len()).find(|&column| time::holds_times(values(column)))
         {
             let name = &header.names[column];
             return Err(format!(
                 "column `{name}` holds times; use it with --time '{name}', or pass --time none"
             ));
         }
-        let needs_date =
-            time.is_some_and(|column| values(column).any(|text| time::is_time_of_day(text.as_bytes())));
+        let needs_date = time.is_some_and(|column| time::holds_times_of_day(values(column)));
         let date = columns.find_where(Role::Date, Role::Date.usual_names(), |_| needs_date)?;
 
         let field = if let Coordinates::Field { column, .. } = coordinates { Some(column) } else { None };
@@ -204,11 +208,23 @@ impl<'a> Plan<'a> {
         let is_porto = field.is_some_and(|column| columns.simple[column] == PORTO_LINE.0);
         let day_first = options.time_format == TimeFormat::Auto && columns.simply(DAY_FIRST_MARK).is_some();
         let is_flag = |column| values(column).all(|text| Cell::Text(text.as_bytes()).flag().is_some());
-        Ok(Self {
+        let is_unnamed = object.or(trip).is_none() && !row_is_line && columns.given(Role::Object).is_none();
+        let is_measured = |column| {
+            values(column)
+                .any(|text| text.contains(['.', ',']) && Cell::Text(text.as_bytes()).number(false).is_some())
+        };
+        let possible_ids: Vec<usize> = (0..header.names.len())
+            .filter(|&column| is_unnamed && is_id(column) && !is_measured(column))
+            .collect();
+        let mut plan = Self {
             metres_assumed: kind == Role::X && options.crs.is_none() && columns.given(Role::X).is_none(),
             active: columns.find(Role::Active)?,
             visible: columns.find_where(Role::Visible, Role::Visible.usual_names(), is_flag)?,
-            keep: options.keep.iter().map(|name| columns.named(name, "keep")).collect::<Result<_, _>>()?,
+            keep: options
+                .keep
+                .iter()
+                .map(|name| columns.named(name, "keep or --within"))
+                .collect::<Result<_, _>>()?,
             filtered: options
                 .filters
                 .iter()
@@ -226,7 +242,17 @@ impl<'a> Plan<'a> {
             trip,
             time,
             date,
-        })
+            possible_ids: Vec::new(),
+            own_columns,
+        };
+        let is_free = |column: &usize| plan.roles().all(|(_, used)| used != *column);
+        plan.possible_ids = possible_ids
+            .into_iter()
+            .filter(is_free)
+            .take(20)
+            .map(|column| plan.names[column].clone())
+            .collect();
+        Ok(plan)
     }
 
     pub fn space(&self) -> Space {
@@ -254,6 +280,7 @@ impl<'a> Plan<'a> {
     pub fn used_columns(&self) -> Vec<usize> {
         let mut used: Vec<usize> = self.roles().map(|(_, column)| column).collect();
         used.extend(self.keep.iter().chain(&self.filtered));
+        used.retain(|&column| column < self.own_columns);
         used.sort_unstable();
         used.dedup();
         used

@@ -35,7 +35,8 @@ const NAMES: &[(Role, &[&str])] = &[
         "object", "individuallocalidentifier", "individualid", "mmsi", "icao24", "taxiid", "vehicleid",
         "vesselid", "animalid", "cabid", "objectid", "objid", "uid", "userid", "vehicle", "vessel", "animal",
         "individual", "taxi", "cab", "user", "deviceid", "device", "driverid", "driver", "taglocalidentifier",
-        "tagid", "callsign",
+        "tagid", "callsign", "imo", "shipid", "ship", "truckid", "truck", "busid", "bus", "plate", "assetid",
+        "unitid", "birdid", "collarid",
     ]),
     (Role::Trip, &[
         "trip", "tripid", "trajectoryid", "trajid", "tid", "trajectory", "trackid", "trackfid", "flightid",

@@ -32,6 +32,8 @@ pub(super) struct Origin {
     /// The object and the trip of rows that name none. Empty if the path says nothing of them.
     pub object: String,
     pub trip: String,
+    /// Columns that stand in the path, as in `day=2020-12-01/part-0.parquet`, with their values.
+    pub partitions: Vec<(String, String)>,
     /// Differs between the files of one input.
     pub salt: u64,
 }
@@ -62,10 +64,10 @@ pub(super) fn read_all(
     progress: &dyn Progress,
     read: &ReadFile<'_>,
 ) -> Result<Vec<FileRows>> {
-    let mut files = Vec::new();
+    let (mut files, mut unread) = (Vec::new(), Vec::new());
     for path in paths {
         if path.is_dir() {
-            files.extend(data_files_in(path)?);
+            files.extend(keep_data_files(files_in(path)?, &path.display().to_string(), &mut unread)?);
         } else {
             files.push(path.clone());
         }
@@ -77,17 +79,17 @@ pub(super) fn read_all(
     let alone = files.len() == 1 && !paths[0].is_dir();
     let jobs = files.par_iter().zip(origins(&files, alone));
     let read: Vec<_> = jobs.map(|(path, origin)| read_path(path, origin, progress, read)).collect();
-    Ok(read.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+    Ok(read.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().chain(unread).collect())
 }
 
-fn data_files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries = walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
     let mut files = Vec::new();
     for entry in entries.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.file_name())) {
         let entry = entry.map_err(|cause| Error::reading(folder.display(), cause))?;
         files.extend(entry.file_type().is_file().then(|| entry.into_path()));
     }
-    keep_data_files(files, &folder.display().to_string())
+    Ok(files)
 }
 
 /// Names that tools give their own side files: `.DS_Store`, `_SUCCESS`, `__MACOSX`.
@@ -95,19 +97,30 @@ fn is_hidden(name: &std::ffi::OsStr) -> bool {
     matches!(name.as_encoded_bytes().first(), Some(b'.' | b'_'))
 }
 
-fn keep_data_files(mut files: Vec<PathBuf>, container: &str) -> Result<Vec<PathBuf>> {
+/// Files of other kinds may be data too, so each gets an entry in `unread`.
+fn keep_data_files(
+    mut files: Vec<PathBuf>,
+    container: &str,
+    unread: &mut Vec<FileRows>,
+) -> Result<Vec<PathBuf>> {
     let is_geolife = files.iter().any(|path| stem_and_extension(path).1 == "plt");
     files.retain(|path| {
         let (stem, extension) = stem_and_extension(path);
         let is_note = ["readme", "license", "licence"].contains(&stem.to_lowercase().as_str());
         let is_label_file = is_geolife && stem == "labels";
-        (formats::EXTENSIONS.contains(&extension.as_str()) || extension == "zip")
-            && !is_note
-            && !is_label_file
+        let is_known = formats::EXTENSIONS.contains(&extension.as_str()) || extension == "zip";
+        if !is_known && !is_note && !extension.is_empty() {
+            unread.push(FileRows {
+                name: path.display().to_string(),
+                is_passed_over: true,
+                ..FileRows::default()
+            });
+        }
+        is_known && !is_note && !is_label_file
     });
     if files.is_empty() {
         let problem = format!("it holds no file that ends in .{}", formats::EXTENSIONS.join(", ."));
-        return Err(Error::input(container, problem + "; save a spreadsheet as CSV first"));
+        return Err(Error::input(container, problem + "; convert other formats first"));
     }
     Ok(files)
 }
@@ -126,12 +139,13 @@ fn origins(paths: &[PathBuf], alone: bool) -> Vec<Origin> {
     let stems: HashSet<String> = paths.iter().map(|path| stem_and_extension(path).0).collect();
     let origin = |path: &PathBuf| {
         let (stem, extension) = stem_and_extension(path);
+        let partitions = partitions(path);
         let (object, trip) = if extension == "plt" {
             let whole = std::path::absolute(path).unwrap_or_default();
             let mut folders =
                 whole.iter().rev().skip(1).filter(|name| !name.eq_ignore_ascii_case("trajectory"));
             (folders.next().unwrap_or_default().to_string_lossy().into_owned(), stem.clone())
-        } else if alone || stem.starts_with("part-") {
+        } else if alone || stem.starts_with("part-") || !partitions.is_empty() {
             Default::default()
         } else if stems.len() == paths.len() {
             (stem.clone(), String::new())
@@ -140,9 +154,17 @@ fn origins(paths: &[PathBuf], alone: bool) -> Vec<Origin> {
         };
         let name = display_name(path);
         let salt = if alone { 0 } else { fold(0, name.bytes().map(u64::from)) >> 1 };
-        Origin { name, extension, stem, object, trip, salt }
+        Origin { name, extension, stem, object, trip, partitions, salt }
     };
     paths.iter().map(origin).collect()
+}
+
+fn partitions(path: &Path) -> Vec<(String, String)> {
+    let folders = path.parent().into_iter().flatten().filter_map(|folder| folder.to_str()?.split_once('='));
+    let decode = |text: &str| percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned();
+    folders
+        .map(|(name, value)| (decode(name), decode(value).replace("__HIVE_DEFAULT_PARTITION__", "")))
+        .collect()
 }
 
 fn read_path(
@@ -184,7 +206,9 @@ fn read_archive(
         .map_err(failed)?;
     let index_of: std::collections::HashMap<PathBuf, usize> = entries.iter().cloned().zip(0..).collect();
     let is_shown = |path: &PathBuf| !path.iter().any(|name| name != "." && is_hidden(name));
-    let mut members = keep_data_files(entries.into_iter().filter(is_shown).collect(), &outer.name)?;
+    let mut unread = Vec::new();
+    let mut members =
+        keep_data_files(entries.into_iter().filter(is_shown).collect(), &outer.name, &mut unread)?;
     members.sort();
     let origins = origins(&members, members.len() == 1 && outer.object.is_empty());
     let read_member = |(member, mut origin): (&PathBuf, Origin)| {
@@ -199,7 +223,7 @@ fn read_archive(
         }
         read(source)
     };
-    members.iter().zip(origins).map(read_member).collect()
+    members.iter().zip(origins).map(read_member).chain(unread.into_iter().map(Ok)).collect()
 }
 
 /// Takes off a layer of gzip or zstd, which their first bytes give away.

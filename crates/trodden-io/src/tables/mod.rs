@@ -1,7 +1,11 @@
 //! Every result table, defined once for all formats and interfaces.
 
+mod corridors;
+mod outliers;
 mod simulation;
 mod trips;
 
+pub use corridors::{CorridorSet, corridors, micro_clusters, passages};
+pub use outliers::{objects, outliers, stretches};
 pub use simulation::{fares, fixes, roads};
-pub use trips::{outliers, trip_id, trips};
+pub use trips::{trip_id, trips};

@@ -1,6 +1,6 @@
 use trodden::{
     Fix, Point, Space,
-    simulate::{Fare, Oddity, cab_name},
+    simulate::{Fare, cab_name},
 };
 
 use super::trips::derived_id;
@@ -21,7 +21,11 @@ pub fn fares(fares: &[Fare]) -> Table<'_> {
     Table::new(fares.len())
         .text("trip", |row| derived_id(&cab_name(fares[row].cab), fares[row].start_time))
         .integer("label", |row| Some(fares[row].oddity.is_some().into()))
-        .text("kind", |row| fares[row].oddity.map_or("plain", Oddity::name))
+        .text("kind", |row| fares[row].oddity.as_ref().map_or("plain", |oddity| oddity.kind.name()))
+        .real("odd_start_m", 1, |row| fares[row].oddity.as_ref().map(|oddity| oddity.stretch_m.start))
+        .real("odd_length_m", 1, |row| {
+            fares[row].oddity.as_ref().map(|oddity| oddity.stretch_m.end - oddity.stretch_m.start)
+        })
 }
 
 /// A row for each directed stretch of busy road.

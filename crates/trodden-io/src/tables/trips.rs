@@ -1,6 +1,6 @@
 use std::borrow::Cow;
 
-use trodden::{Outliers, Scored, Signals, Time, Trips};
+use trodden::{Time, Trips};
 
 use crate::{Table, write::rfc3339};
 
@@ -24,33 +24,11 @@ pub fn trips<'a>(trips: &'a Trips, kept: &[String]) -> Table<'a> {
     with_attributes(trip_columns(trips, |row| row), trips, kept, |row| row)
 }
 
-/// A row a trip, from the most unusual down. `kept` names the attribute columns that were read.
-pub fn outliers<'a>(trips: &'a Trips, outliers: &'a Outliers, kept: &[String]) -> Table<'a> {
-    let index = |row: usize| outliers.ranking()[row] as usize;
-    let verdict = move |row| &outliers.verdicts()[index(row)];
-    let scored = move |row| verdict(row).as_ref().ok();
-    let count = |field: fn(&Scored) -> u32| move |row| scored(row).map(|scored| field(scored).into());
-    let signal =
-        |field: fn(&Signals) -> f32| move |row| scored(row).map(|scored| field(&scored.signals).into());
-    let table = trip_columns(trips, index)
-        .integer("rank", count(|scored| scored.rank))
-        .real("score", 6, move |row| scored(row).map(|scored| scored.score))
-        .flag("flagged", move |row| scored(row).is_some_and(|scored| scored.flagged))
-        .text("kind", move |row| {
-            scored(row).filter(|scored| scored.flagged).map_or("", |scored| scored.signals.kind())
-        })
-        .text("reason", move |row| verdict(row).as_ref().err().map_or("", |unscored| unscored.reason()))
-        .integer("group", count(|scored| scored.group + 1))
-        .integer("peers", count(|scored| scored.peers))
-        .real("route_signal", 2, signal(|signals| signals.route))
-        .real("length_signal", 2, signal(|signals| signals.length))
-        .real("doubling_back_signal", 2, signal(|signals| signals.doubling_back))
-        .real("duration_signal", 2, signal(|signals| signals.duration));
-    with_attributes(table, trips, kept, index)
-}
-
 /// `index` gives the trip of each row.
-fn trip_columns<'a>(trips: &'a Trips, index: impl Fn(usize) -> usize + Copy + Send + Sync + 'a) -> Table<'a> {
+pub(super) fn trip_columns<'a>(
+    trips: &'a Trips,
+    index: impl Fn(usize) -> usize + Copy + Send + Sync + 'a,
+) -> Table<'a> {
     let trip = move |row| trips.get(index(row));
     Table::new(trips.len())
         .text("trip", move |row| trip_id(trips, index(row)))
@@ -63,7 +41,7 @@ fn trip_columns<'a>(trips: &'a Trips, index: impl Fn(usize) -> usize + Copy + Se
         .with_lines(trips.space(), move |row| trip(row).positions)
 }
 
-fn with_attributes<'a>(
+pub(super) fn with_attributes<'a>(
     table: Table<'a>,
     trips: &'a Trips,
     kept: &[String],

@@ -28,7 +28,7 @@ pub(super) fn rows(table: &Table<'_>, rows: Range<usize>) -> Vec<u8> {
         }
         if let Some(lines) = wkt_lines(table) {
             out.push(b'"');
-            geometry::push_wkt(&mut out, lines.space, (lines.line)(row));
+            geometry::push_wkt(&mut out, lines.space, &(lines.line)(row));
             out.extend_from_slice(b"\",");
         }
         end_row(&mut out);

@@ -32,13 +32,13 @@ fn push_feature(out: &mut Vec<u8>, table: &Table<'_>, row: usize) {
     push_record(out, table, row);
     out.extend_from_slice(br#","geometry":"#);
     match &table.lines {
-        Some(lines) => geometry::push_geojson(out, lines.space, (lines.line)(row)),
+        Some(lines) => geometry::push_geojson(out, lines.space, &(lines.line)(row)),
         None => out.extend_from_slice(b"null"),
     }
     out.push(b'}');
 }
 
-fn push_record(out: &mut Vec<u8>, table: &Table<'_>, row: usize) {
+pub(super) fn push_record(out: &mut Vec<u8>, table: &Table<'_>, row: usize) {
     for (index, column) in table.columns.iter().enumerate() {
         out.push(if index == 0 { b'{' } else { b',' });
         push_string(out, &column.name);

@@ -38,6 +38,11 @@ impl Output {
         Ok(output)
     }
 
+    /// The path as it was given.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     /// Where the file will be, with links followed.
     pub fn path(&self) -> &Path {
         &self.path

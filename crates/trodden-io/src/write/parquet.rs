@@ -60,7 +60,7 @@ impl<'a> Writer<'a> {
 pub(super) fn batch(table: &Table<'_>, rows: Range<usize>) -> Result<RecordBatch, ArrowError> {
     let columns = table.columns.iter().map(|column| (&*column.name, array(column, rows.clone()), true));
     let lines = table.lines.as_ref().map(|lines| {
-        let shapes = rows.clone().map(|row| geometry::wkb(lines.space, (lines.line)(row)));
+        let shapes = rows.clone().map(|row| geometry::wkb(lines.space, &(lines.line)(row)));
         ("geometry", Arc::new(BinaryArray::from_iter_values(shapes)) as ArrayRef, true)
     });
     RecordBatch::try_from_iter_with_nullable(columns.chain(lines))

@@ -38,7 +38,7 @@ pub(super) struct Column<'a> {
 
 pub(super) struct Lines<'a> {
     pub space: Space,
-    pub line: PerRow<'a, &'a [Point]>,
+    pub line: PerRow<'a, Cow<'a, [Point]>>,
     /// Whether CSV has them too, as WKT.
     pub in_csv: bool,
 }
@@ -111,12 +111,12 @@ impl<'a> Table<'a> {
         })
     }
 
-    pub(crate) fn with_lines(
+    pub(crate) fn with_lines<Line: Into<Cow<'a, [Point]>>>(
         mut self,
         space: Space,
-        line: impl Fn(usize) -> &'a [Point] + Send + Sync + 'a,
+        line: impl Fn(usize) -> Line + Send + Sync + 'a,
     ) -> Self {
-        self.lines = Some(Lines { space, line: Box::new(line), in_csv: false });
+        self.lines = Some(Lines { space, line: Box::new(move |row| line(row).into()), in_csv: false });
         self
     }
 
@@ -126,9 +126,21 @@ impl<'a> Table<'a> {
         self
     }
 
+    /// Whether it has lines in planar metres.
+    pub fn is_planar(&self) -> bool {
+        self.lines.as_ref().is_some_and(|lines| lines.space == Space::Planar)
+    }
+
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.rows
+    }
+
+    /// One row as a JSON object, without its line.
+    pub fn record(&self, row: usize) -> String {
+        let mut text = Vec::new();
+        super::geojson::push_record(&mut text, self, row);
+        String::from_utf8_lossy(&text).into_owned()
     }
 
     /// One cell, if there is such a column.

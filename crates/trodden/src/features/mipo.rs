@@ -2,7 +2,7 @@
 //! its group's source and destination, summed up in sectors of equal angle.
 
 /// Sectors between the source and the destination. A sector covers both sides of the axis.
-pub(super) const SECTORS: usize = 16;
+pub(crate) const SECTORS: usize = 16;
 
 /// The cosines of the borders between sectors: cos(πk/16).
 const BORDERS: [f32; SECTORS - 1] = [

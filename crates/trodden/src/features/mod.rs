@@ -2,7 +2,10 @@
 
 mod layout;
 mod mipo;
+mod places;
 mod profile;
 
 pub(crate) use layout::Layout;
+pub(crate) use mipo::SECTORS;
+pub(crate) use places::{PLACES, Places};
 pub(crate) use profile::{Profile, SHAPE_COLUMNS};

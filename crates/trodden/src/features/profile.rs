@@ -1,15 +1,8 @@
 use fearless_simd::{Level, dispatch};
 
-use super::{Layout, mipo};
-use crate::{
-    Point, Trips,
-    geo::line::{self, Walker},
-    groups::Member,
-};
+use super::{Layout, PLACES, Places, mipo};
+use crate::{Point, Trips, groups::Member};
 
-/// Places taken at equal distances along a trip. Features come from these and not from the fixes,
-/// so that neither the fix rate nor a wait at a light changes them.
-const PLACES: usize = 96;
 /// Loops are looked for from every so many places.
 const LOOP_STRIDE: usize = 6;
 
@@ -24,8 +17,7 @@ pub(crate) struct Profile {
     pub length_m: f32,
     /// The length beyond the straight line between the trip's own ends.
     pub excess_m: f32,
-    /// The most that any one stretch is longer than twice its chord. A corner or a semicircle has
-    /// none; going back the way one came has all its length.
+    /// The most that any one stretch is longer than twice its chord.
     pub loop_m: f32,
     pub duration_s: Option<f32>,
 }
@@ -43,16 +35,9 @@ impl Profile {
 
     #[inline(always)]
     fn of(line: &[Point], duration_s: Option<f64>, half_span_m: f32) -> Self {
-        let length_m = line::length_m(line);
-        let spacing_m = length_m / PLACES as f64;
-        let (mut xs, mut ys) = ([0.0; PLACES], [0.0; PLACES]);
-        let mut walker = Walker::new(line);
-        for place in 0..PLACES {
-            let point = walker.advance_to((place as f64 + 0.5) * spacing_m);
-            (xs[place], ys[place]) = (point.x as f32, point.y as f32);
-        }
-
-        let (sectors, left_share) = mipo::extract(&xs, &ys, half_span_m);
+        let places = Places::along(line);
+        let length_m = places.length_m;
+        let (sectors, left_share) = mipo::extract(&places.xs, &places.ys, half_span_m);
         let mut shape = [0.0; SHAPE_COLUMNS];
         shape[..mipo::SECTORS].copy_from_slice(&sectors);
         shape[mipo::SECTORS..].copy_from_slice(&[left_share * half_span_m, length_m as f32]);
@@ -60,21 +45,18 @@ impl Profile {
             shape,
             length_m: length_m as f32,
             excess_m: (length_m - line[0].distance(line[line.len() - 1])) as f32,
-            loop_m: loop_m(&xs, &ys, spacing_m as f32),
+            loop_m: loop_m(&places),
             duration_s: duration_s.map(|seconds| seconds as f32),
         }
     }
 }
 
 #[inline(always)]
-fn loop_m(xs: &[f32; PLACES], ys: &[f32; PLACES], spacing_m: f32) -> f32 {
-    let along_m: [f32; PLACES] = std::array::from_fn(|place| place as f32 * spacing_m);
+fn loop_m(places: &Places) -> f32 {
     let mut worst = [0.0_f32; PLACES];
     for from in (0..PLACES).step_by(LOOP_STRIDE) {
-        for to in 0..PLACES {
-            let chord_m = ((xs[to] - xs[from]).powi(2) + (ys[to] - ys[from]).powi(2)).sqrt();
-            let surplus_m = (along_m[to] - along_m[from]).abs() - 2.0 * chord_m;
-            worst[to] = if surplus_m > worst[to] { surplus_m } else { worst[to] };
+        for (worst_m, surplus_m) in worst.iter_mut().zip(places.surpluses_m(from)) {
+            *worst_m = if surplus_m > *worst_m { surplus_m } else { *worst_m };
         }
     }
     worst.into_iter().fold(0.0, f32::max)

@@ -14,9 +14,9 @@ pub struct Batch {
     pub(super) tracks: IndexSet<TrackId, RandomState>,
     /// Consecutive rows of one track: its index in `tracks`, and the row after their last.
     runs: Vec<(u32, u32)>,
-    times: Vec<Time>,
-    positions: Vec<Point>,
-    active: Vec<bool>,
+    pub(super) times: Vec<Time>,
+    pub(super) positions: Vec<Point>,
+    pub(super) active: Vec<bool>,
     /// Empty in data with no attributes.
     pub(super) tags: Vec<u32>,
     pub(super) attributes: IndexSet<Box<[Box<str>]>, RandomState>,
@@ -121,9 +121,12 @@ impl Batch {
         })
     }
 
-    /// Brings the rows of each track together, in their order, so that each has one run.
+    /// Brings the rows of each track together, so that each has one run. A run is in time order, and
+    /// otherwise in the order of the rows.
     pub(super) fn group_by_track(&mut self) {
-        if self.runs.is_sorted_by(|a, b| a.0 < b.0) {
+        let is_in_order =
+            |(_, rows): (usize, Range<u32>)| self.times[rows.start as usize..rows.end as usize].is_sorted();
+        if self.runs.is_sorted_by(|a, b| a.0 < b.0) && self.runs().all(is_in_order) {
             return;
         }
         let mut next_row = vec![0; self.tracks.len() + 1];
@@ -141,6 +144,9 @@ impl Batch {
             }
         }
         self.runs = (0..self.tracks.len()).map(|track| (track as u32, next_row[track] as u32)).collect();
+        for (_, rows) in self.runs() {
+            order[rows.start as usize..rows.end as usize].sort_by_key(|&row| self.times[row as usize]);
+        }
         reorder(&mut self.times, &order);
         reorder(&mut self.positions, &order);
         reorder(&mut self.active, &order);

@@ -17,6 +17,8 @@ pub enum DropReason {
     NoTime,
     /// The local time came twice, on the night that the clocks went back.
     AmbiguousTime,
+    /// It came after the stream had moved past its time.
+    Late,
     /// Another fix of the track has the same time.
     RepeatedTime,
     /// The object could not have got there and back in time.
@@ -30,13 +32,14 @@ pub enum DropReason {
 }
 
 impl DropReason {
-    const ALL: [Self; 11] = [
+    const ALL: [Self; 12] = [
         Self::Unreadable,
         Self::Filtered,
         Self::NoPosition,
         Self::ImpossiblePosition,
         Self::NoTime,
         Self::AmbiguousTime,
+        Self::Late,
         Self::RepeatedTime,
         Self::Jump,
         Self::Inactive,
@@ -53,6 +56,7 @@ impl DropReason {
             Self::ImpossiblePosition => "impossible_position",
             Self::NoTime => "no_time",
             Self::AmbiguousTime => "ambiguous_local_time",
+            Self::Late => "late",
             Self::RepeatedTime => "repeated_time",
             Self::Jump => "impossible_speed",
             Self::Inactive => "inactive",

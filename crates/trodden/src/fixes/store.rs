@@ -1,4 +1,4 @@
-use std::{cmp::Ordering, ops::Range, sync::Arc};
+use std::{cmp::Ordering, collections::BTreeMap, ops::Range, sync::Arc};
 
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
@@ -33,7 +33,7 @@ struct Piece {
 
 impl Fixes {
     /// Joins batches, given in the order of the input. `flagged` says that [`Fix::active`] comes
-    /// from a meter, so that trips are to be cut by it.
+    /// from a meter, so that trips are to be cut by it. A meter that is never off cuts nothing, and is ignored.
     ///
     /// # Errors
     /// If planar and lon/lat batches are mixed.
@@ -42,6 +42,7 @@ impl Fixes {
         if batches.iter().any(|batch| batch.space != space && !batch.is_empty()) {
             return Err(Error::invalid("lon/lat mixed with x/y", "one kind of coordinates"));
         }
+        let flagged = flagged && batches.iter().any(|batch| batch.active.contains(&false));
         batches.par_iter_mut().for_each(Batch::group_by_track);
         let (tracks, track_of) = unite(batches.iter_mut().map(|batch| std::mem::take(&mut batch.tracks)));
         let (attributes, tag_of) =
@@ -81,6 +82,72 @@ impl Fixes {
     /// What the coordinates mean.
     pub fn space(&self) -> Space {
         self.space
+    }
+
+    /// The fixes of each value that `value` gives for a time and attributes, without those attributes.
+    /// The first set also takes the count of dropped rows. `None` if there are over `most` values.
+    pub fn split_by<'a>(
+        &'a self,
+        most: usize,
+        value: impl Fn(Time, &'a [Box<str>]) -> &'a str + Sync,
+    ) -> Option<Vec<(String, Self)>> {
+        let split_lot = |tracks: Range<usize>| {
+            let (mut batches, mut fixes) = (BTreeMap::<&str, Batch>::new(), Vec::new());
+            let mut dropped = Dropped::default();
+            for track in tracks {
+                self.load_track(track, &mut fixes, &mut dropped);
+                let name = |fix: &Fix| {
+                    value(fix.time, self.attributes.get(fix.tag as usize).map_or(&[], |values| values))
+                };
+                let names: Vec<&str> = fixes.iter().map(name).collect();
+                let mut rest = fixes.iter();
+                for run in names.chunk_by(|a, b| a == b) {
+                    let batch = batches.entry(run[0]).or_insert_with(|| Batch::new(self.space, 0));
+                    let handle = batch.track(self.tracks[track].borrowed());
+                    rest.by_ref().take(run.len()).for_each(|&fix| batch.push(handle, Fix { tag: 0, ..fix }));
+                    (batches.len() <= most).then_some(())?;
+                }
+            }
+            Some((batches, dropped))
+        };
+        let (mut sets, mut dropped) = (BTreeMap::<&str, Vec<Batch>>::new(), self.dropped);
+        for (batches, more) in
+            self.lots(1 << 18).into_par_iter().map(split_lot).collect::<Option<Vec<_>>>()?
+        {
+            batches.into_iter().for_each(|(name, batch)| sets.entry(name).or_default().push(batch));
+            dropped += more;
+        }
+        (sets.len() <= most).then_some(())?;
+        let join = |(name, batches): (&str, _)| {
+            Some((
+                name.to_owned(),
+                Self { dropped: std::mem::take(&mut dropped), ..Self::new(batches, self.flagged).ok()? },
+            ))
+        };
+        sets.into_iter().map(join).collect()
+    }
+
+    /// Every position, in no particular order.
+    pub fn positions(&self) -> impl Iterator<Item = Point> {
+        self.batches.iter().flat_map(|batch| &batch.positions).copied()
+    }
+
+    /// Whether the fixes jump to and fro, as they do when several objects are taken for one. A real
+    /// track gets farther in eight steps than in one.
+    pub fn mixes_objects(&self) -> bool {
+        const STEPS: usize = 8;
+        const SCATTER_M: f64 = 100.0;
+        let (mut fixes, mut jumps, mut all) = (Vec::new(), 0, 0);
+        for track in (0..self.tracks.len()).step_by(self.tracks.len().div_ceil(16).max(1)) {
+            self.load_track(track, &mut fixes, &mut Dropped::default());
+            for run in fixes.windows(STEPS + 1).step_by(fixes.len().div_ceil(1000).max(1)) {
+                let [step_m, far_m] =
+                    [1, STEPS].map(|ahead| self.space.distance_m(run[0].position, run[ahead].position));
+                jumps += usize::from(step_m > SCATTER_M.max(0.7 * far_m));
+                all += 1;
+            }
+        }
+        all >= 16 && 3 * jumps > all
     }
 
     /// Whether a meter flag marks the trips.
@@ -132,10 +199,56 @@ impl Fixes {
             fixes.extend(self.batches[piece.batch as usize].fixes(piece.rows.clone()));
         }
         if fixes.iter().any(|fix| fix.time.is_known()) {
-            fixes.sort_unstable_by(|a, b| a.time.cmp(&b.time).then_with(|| tie_break(a, b)));
+            fixes.sort_unstable_by(by_time);
             let untimed = fixes.partition_point(|fix| !fix.time.is_known());
             dropped.add(DropReason::NoTime, fixes.drain(..untimed).count());
         }
+    }
+
+    /// Fills `fixes` with the part of one track that lies within `times`, in time order.
+    pub(crate) fn load_times(&self, track: usize, times: Range<Time>, fixes: &mut Vec<Fix>) {
+        fixes.clear();
+        for piece in self.pieces(track) {
+            let row = |time| piece.rows.start + self.times(piece).partition_point(|&own| own < time) as u32;
+            fixes.extend(self.batches[piece.batch as usize].fixes(row(times.start)..row(times.end)));
+        }
+        fixes.sort_unstable_by(by_time);
+    }
+
+    fn times(&self, piece: &Piece) -> &[Time] {
+        &self.batches[piece.batch as usize].times[piece.rows.start as usize..piece.rows.end as usize]
+    }
+
+    /// Gives each track with no times a fix a second from [`Time::INVENTED`], and says if there was one.
+    pub(crate) fn invent_times(&mut self) -> bool {
+        let mut invented = false;
+        for track in 0..self.tracks.len() {
+            if self
+                .pieces(track)
+                .iter()
+                .all(|piece| self.times(piece).last().is_none_or(|time| !time.is_known()))
+            {
+                let mut seconds = 0.0;
+                for piece in &self.pieces[self.first_piece[track]..self.first_piece[track + 1]] {
+                    for row in piece.rows.clone() {
+                        self.batches[piece.batch as usize].times[row as usize] =
+                            Time::INVENTED.plus_seconds(seconds);
+                        (seconds, invented) = (seconds + 1.0, true);
+                    }
+                }
+            }
+        }
+        invented
+    }
+
+    /// Rising times that divide the fixes into about `parts` equal parts. The last is the latest time.
+    pub(crate) fn time_quantiles(&self, parts: usize) -> Vec<Time> {
+        let all = || self.batches.iter().map(|batch| &batch.times);
+        let stride = (self.len() / (256 * parts.max(1))).max(1);
+        let mut sample: Vec<Time> = all().flat_map(|times| times.iter().step_by(stride)).copied().collect();
+        sample.sort_unstable();
+        let inner = (1..parts).map(|part| sample[part * sample.len() / parts]);
+        inner.chain(self.pieces.iter().filter_map(|piece| self.times(piece).last().copied()).max()).collect()
     }
 }
 
@@ -144,6 +257,11 @@ impl From<Batch> for Fixes {
     fn from(batch: Batch) -> Self {
         Self::new(vec![batch], false).expect("one batch has one kind of coordinates")
     }
+}
+
+#[inline]
+fn by_time(a: &Fix, b: &Fix) -> Ordering {
+    a.time.cmp(&b.time).then_with(|| tie_break(a, b))
 }
 
 /// Orders fixes of one time by their content, so that row order cannot matter.

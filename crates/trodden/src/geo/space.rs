@@ -110,6 +110,22 @@ impl Space {
         Point::new(place.y.atan2(place.x).to_degrees(), latitude.to_degrees())
     }
 
+    /// The place on the ground at, above or below `place`.
+    pub(crate) fn ground(self, place: Vec3) -> Vec3 {
+        if self == Self::Planar {
+            return place;
+        }
+        place
+            * (EQUATOR_RADIUS_M
+                / (place.norm_squared() + place.z * place.z * E2 / (1.0 - E2)).sqrt().max(1.0))
+    }
+
+    /// The ground above a place on a straight chord. Only a long chord dips more than a few metres.
+    #[inline]
+    pub(crate) fn on_chord(self, place: Vec3, chord_m: f64) -> Vec3 {
+        if chord_m < 10_000.0 { place } else { self.ground(place) }
+    }
+
     /// The direction of the sky at `place`.
     pub(crate) fn up(self, place: Vec3) -> Vec3 {
         let normal = Vec3::new(place.x, place.y, place.z / (1.0 - E2)).unit();

@@ -7,11 +7,13 @@ mod tree;
 use std::ops::Range;
 
 pub(crate) use ends::{Ends, farthest_position};
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use self::router::Router;
-use crate::{Length, Point, Trips};
+use crate::{Length, Point, Trip, Trips, hash};
 
 /// How trips are put into groups.
 #[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
@@ -30,6 +32,27 @@ pub enum Grouping {
         /// How near to each.
         radius: Length,
     },
+}
+
+/// A value for each trip, such as its vessel type. Only trips with the same value are compared.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Strata {
+    names: Vec<String>,
+    of_trip: Vec<u32>,
+}
+
+impl Strata {
+    /// Takes the value of each of `trips` from `value`.
+    pub fn new<'a>(trips: &'a Trips, value: impl Fn(Trip<'a>) -> &'a str) -> Self {
+        let mut names = IndexSet::<_, RandomState>::default();
+        let of_trip = trips.iter().map(|trip| names.insert_full(value(trip)).0 as u32).collect();
+        Self { names: names.into_iter().map(str::to_owned).collect(), of_trip }
+    }
+
+    /// The value of one trip.
+    pub fn name(&self, trip: usize) -> &str {
+        &self.names[self.of_trip[trip] as usize]
+    }
 }
 
 /// Why a trip has no score.
@@ -52,7 +75,7 @@ impl Unscored {
             Self::TooFewFixes => "not scored: fewer than 3 fixes",
             Self::BarelyMoved => "not scored: barely moved",
             Self::OutsideGroup => "not scored: does not run between the chosen source and destination",
-            Self::NoPeers => "not scored: too few other trips connect these places",
+            Self::NoPeers => "not scored: a group outlier, since too few other trips connect these places",
         }
     }
 }
@@ -66,6 +89,7 @@ pub(crate) struct Member {
 }
 
 /// Every trip's group, or why it has none.
+#[derive(Debug, Clone)]
 pub(crate) struct Groups {
     pub placements: Vec<Result<u32, Unscored>>,
     members: Vec<Member>,
@@ -81,22 +105,51 @@ pub(crate) struct Group<'a> {
     pub round: bool,
 }
 
+impl Group<'_> {
+    /// The places among the members of at most `limit` of them, picked by hash.
+    pub fn pick(&self, trips: &Trips, limit: usize) -> Vec<usize> {
+        hash::sample(0..self.members.len(), limit, |place| {
+            trips.get(self.members[place].trip as usize).stable_hash()
+        })
+    }
+
+    /// Those members.
+    pub fn sample(&self, trips: &Trips, limit: usize) -> Vec<Member> {
+        self.pick(trips, limit).into_iter().map(|place| self.members[place]).collect()
+    }
+}
+
 impl Groups {
     /// Groups are numbered from the largest down.
-    pub fn find(trips: &Trips, grouping: Grouping, either_direction: bool) -> Self {
+    pub fn find(trips: &Trips, grouping: Grouping, either_direction: bool, strata: Option<&Strata>) -> Self {
         let ends: Vec<_> = (0..trips.len())
             .into_par_iter()
             .map(|index| Ends::of(trips.space(), &trips.get(index)))
             .collect();
-        let router = Router::fit(trips, &ends, grouping, either_direction);
-        let place = |ends: &Option<Ends>| router.place(ends.as_ref().ok_or(Unscored::TooFewFixes)?);
-        let routed: Vec<_> = ends.par_iter().map(place).collect();
+        let stratum_of = |trip: usize| strata.map_or(0, |strata| strata.of_trip[trip] as usize);
+        let mut parts = vec![Vec::new(); strata.map_or(1, |strata| strata.names.len())];
+        (0..trips.len()).for_each(|trip| parts[stratum_of(trip)].push(trip));
+        let routers: Vec<Router> = parts
+            .into_par_iter()
+            .map(|part| Router::fit(trips, &part, &ends, grouping, either_direction))
+            .collect();
+        // The leaves of all routers are numbered through.
+        let (mut first_leaves, mut kinds) = (Vec::new(), Vec::new());
+        for router in &routers {
+            first_leaves.push(kinds.len() as u32);
+            kinds.extend((0..router.leaves()).map(|leaf| (router.is_round(leaf), router.least_size())));
+        }
+        let place = |(trip, ends): (usize, &Option<Ends>)| {
+            let (leaf, reversed) =
+                routers[stratum_of(trip)].place(ends.as_ref().ok_or(Unscored::TooFewFixes)?)?;
+            Ok((first_leaves[stratum_of(trip)] + leaf, reversed))
+        };
+        let routed: Vec<_> = ends.par_iter().enumerate().map(place).collect();
         drop(ends);
 
-        let mut sizes = vec![0; router.leaves()];
+        let mut sizes = vec![0; kinds.len()];
         routed.iter().flatten().for_each(|&(leaf, _)| sizes[leaf as usize] += 1);
-        let mut leaves: Vec<usize> =
-            (0..sizes.len()).filter(|&leaf| sizes[leaf] >= router.least_size()).collect();
+        let mut leaves: Vec<usize> = (0..sizes.len()).filter(|&leaf| sizes[leaf] >= kinds[leaf].1).collect();
         leaves.sort_by_key(|&leaf| std::cmp::Reverse(sizes[leaf]));
         let mut group_of = vec![None; sizes.len()];
         let (mut ranges, mut total) = (Vec::new(), 0);
@@ -116,7 +169,7 @@ impl Groups {
             Ok(group)
         };
         let placements = routed.into_iter().enumerate().map(enrol).collect();
-        let round = leaves.iter().map(|&leaf| router.is_round(leaf)).collect();
+        let round = leaves.iter().map(|&leaf| kinds[leaf].0).collect();
         Self { placements, members, ranges, round }
     }
 

@@ -35,8 +35,15 @@ enum Rule {
 }
 
 impl Router {
-    pub fn fit(trips: &Trips, ends: &[Option<Ends>], grouping: Grouping, either_direction: bool) -> Self {
-        let usable = (0..ends.len()).filter(|&trip| ends[trip].is_some());
+    /// Draws the groups of the trips in `stratum`. `ends` are those of all trips.
+    pub fn fit(
+        trips: &Trips,
+        stratum: &[usize],
+        ends: &[Option<Ends>],
+        grouping: Grouping,
+        either_direction: bool,
+    ) -> Self {
+        let usable = stratum.iter().copied().filter(|&trip| ends[trip].is_some());
         let picked = hash::sample(usable, SAMPLE_TRIPS, |trip| trips.get(trip).stable_hash());
         let sample = || picked.iter().filter_map(|&trip| ends[trip]);
         let usual_span_m = median(sample().take(10_000).map(|ends| ends.span_m));

@@ -15,7 +15,7 @@ fn route(count: usize, from: (f64, f64), to: (f64, f64), scatter_m: f64) -> Vec<
 }
 
 fn placements(lines: &[Vec<Point>], grouping: Grouping, either: bool) -> Vec<Result<u32, Unscored>> {
-    Groups::find(&default_trips(&Fixes::from_lines(Space::Planar, lines)), grouping, either).placements
+    Groups::find(&default_trips(&Fixes::from_lines(Space::Planar, lines)), grouping, either, None).placements
 }
 
 const A: (f64, f64) = (0.0, 0.0);

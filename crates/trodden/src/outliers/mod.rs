@@ -1,16 +1,21 @@
 //! Scores every trip against the others of its group, and ranks them all on one scale.
 
+mod comparison;
 mod norm;
+mod objects;
 mod signals;
 
+use foldhash::HashMap;
 use rayon::prelude::*;
-pub use signals::Signals;
 
 use self::norm::Norm;
+pub(crate) use self::norm::Usual;
+pub use self::{comparison::GroupView, objects::ObjectRecord, signals::Signals};
 use crate::{
-    Grouping, Progress, Result, Trips, Unscored,
+    Explanation, Grouping, Progress, Result, Strata, Trips, Unscored,
     detectors::two_stage_mad,
     groups::{Group, Groups, Member},
+    reasons::Peers,
 };
 
 /// Iglewicz and Hoaglin's customary limit for deviations from a median.
@@ -18,16 +23,22 @@ const FLAG_DEVIATIONS: f64 = 3.5;
 /// Where all trips are alike, noise alone passes any threshold drawn from them. So a flag also
 /// takes twice the evidence of a typical trip.
 const LEAST_THRESHOLD: f64 = 1.0;
+/// The scores of flagged data faults lie within this much above the threshold.
+const FAULT_BAND: f64 = 0.01;
+/// A flagged trip is laid beside at most this many of its group.
+const COMPARED_TRIPS: usize = 256;
 /// Trips in one unit of parallel work, within a large group.
 const LOT_TRIPS: usize = 1024;
 
 /// How trips are compared and flagged. The default needs no tuning.
-#[derive(Debug, Clone, Copy, PartialEq, Default)]
+#[derive(Debug, Clone, PartialEq, Default)]
 pub struct OutlierOptions {
     /// Which trips are compared with each other.
     pub grouping: Grouping,
     /// Whether trips from B to A are pooled with those from A to B.
     pub either_direction: bool,
+    /// Compare only trips that share a value. It must have been made from the trips that are scored.
+    pub within: Option<Strata>,
     /// Flag this many trips, instead of those above a threshold drawn from the scores.
     pub top: Option<usize>,
 }
@@ -58,10 +69,12 @@ pub struct Outliers {
     verdicts: Vec<Verdict>,
     ranking: Vec<u32>,
     threshold: Option<f64>,
-    groups: usize,
+    explanations: HashMap<u32, Explanation>,
+    groups: Groups,
+    usuals: Vec<Usual>,
 }
 
-/// Groups, scores, ranks and flags `trips`.
+/// Groups, scores, ranks, flags and explains `trips`.
 ///
 /// Time is linear in the number of trips, because each is compared with a bounded sample of its
 /// group. The result does not depend on the number of threads.
@@ -70,10 +83,11 @@ pub struct Outliers {
 /// If `progress` cancels.
 pub fn find_outliers(trips: &Trips, options: &OutlierOptions, progress: &dyn Progress) -> Result<Outliers> {
     progress.begin("Grouping trips", 0);
-    let groups = Groups::find(trips, options.grouping, options.either_direction);
+    let groups = Groups::find(trips, options.grouping, options.either_direction, options.within.as_ref());
     progress.begin("Scoring trips", groups.placements.iter().flatten().count() as u64);
     let score_group = |group| group_signals(trips, groups.get(group), progress);
-    let signals: Vec<_> = (0..groups.len()).into_par_iter().map(score_group).collect::<Result<_>>()?;
+    let (usuals, signals): (Vec<_>, Vec<_>) =
+        (0..groups.len()).into_par_iter().map(score_group).collect::<Result<_>>()?;
 
     // Members stand in the order of the trips, so each group's signals are met in turn.
     let mut remaining: Vec<_> = signals.iter().map(|signals| signals.iter()).collect();
@@ -83,10 +97,20 @@ pub fn find_outliers(trips: &Trips, options: &OutlierOptions, progress: &dyn Pro
         let &signals = remaining[group as usize].next().ok_or(Unscored::NoPeers)?;
         Ok(Scored { score: signals.score(), signals, rank: 0, flagged: false, group, peers })
     });
-    Ok(Outliers::ranked(verdicts.collect(), options.top, groups.len()))
+    let (verdicts, explanations) = (verdicts.collect(), HashMap::default());
+    let mut outliers =
+        Outliers { verdicts, explanations, ranking: Vec::new(), threshold: None, groups, usuals };
+
+    let scores: Vec<f64> = outliers.verdicts.iter().flatten().map(|scored| scored.score).collect();
+    let threshold = two_stage_mad(&scores, FLAG_DEVIATIONS).max(LEAST_THRESHOLD);
+    outliers.explain(trips, |scored| scored.score > threshold, progress)?;
+    outliers.demote_faults(threshold);
+    outliers.rank(threshold, options.top);
+    outliers.explain(trips, |scored| scored.flagged, progress)?;
+    Ok(outliers)
 }
 
-fn group_signals(trips: &Trips, group: Group<'_>, progress: &dyn Progress) -> Result<Vec<Signals>> {
+fn group_signals(trips: &Trips, group: Group<'_>, progress: &dyn Progress) -> Result<(Usual, Vec<Signals>)> {
     let (norm, references) = Norm::fit(trips, group);
     progress.advance(references.len() as u64)?;
     let mut signals = vec![None; group.members.len()];
@@ -102,29 +126,78 @@ fn group_signals(trips: &Trips, group: Group<'_>, progress: &dyn Progress) -> Re
         }
         progress.advance(others.len() as u64)
     })?;
-    Ok(signals.into_iter().flatten().collect())
+    Ok((norm.usual, signals.into_iter().flatten().collect()))
 }
 
 impl Outliers {
-    fn ranked(mut verdicts: Vec<Verdict>, top: Option<usize>, groups: usize) -> Self {
-        let score = |verdict: &Verdict| verdict.as_ref().map_or(f64::NEG_INFINITY, |s| s.score);
-        let mut order: Vec<(f64, u32)> = verdicts.iter().map(score).zip(0..).collect();
-        let scores: Vec<f64> = verdicts.iter().flatten().map(|scored| scored.score).collect();
-        let (drawn, ()) = rayon::join(
-            || {
-                (top.is_none() && !scores.is_empty())
-                    .then(|| two_stage_mad(&scores, FLAG_DEVIATIONS).max(LEAST_THRESHOLD))
-            },
-            || order.par_sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1))),
-        );
-        let flagged = top.unwrap_or_else(|| order.partition_point(|&(score, _)| Some(score) > drawn));
+    /// Gives an explanation to the trips that `wants` picks, and takes it from the others.
+    fn explain(
+        &mut self,
+        trips: &Trips,
+        wants: impl Fn(&Scored) -> bool,
+        progress: &dyn Progress,
+    ) -> Result<()> {
+        let wanted = |trip: u32| self.verdicts[trip as usize].ok().filter(&wants);
+        self.explanations.retain(|&trip, _| wanted(trip).is_some());
+        let lacking = |trip: u32| wanted(trip).filter(|_| !self.explanations.contains_key(&trip));
+        let mut due: Vec<(u32, Scored)> =
+            (0..trips.len() as u32).filter_map(|trip| Some((trip, lacking(trip)?))).collect();
+        due.sort_by_key(|(_, scored)| scored.group);
+        progress.begin("Explaining", due.len() as u64);
+        let of_group = |due: &[(u32, Scored)]| {
+            let group = due[0].1.group as usize;
+            let sample =
+                self.groups.get(group).sample(trips, COMPARED_TRIPS).into_iter().map(|member| member.trip);
+            let peers = Peers::new(trips, sample, self.usuals[group].clone());
+            let explain = |&(trip, scored): &(u32, Scored)| {
+                (
+                    trip,
+                    Explanation::of(
+                        &trips.get(trip as usize),
+                        trip,
+                        scored.signals,
+                        &peers,
+                        trips.rules().speed_limit,
+                    ),
+                )
+            };
+            let found: Vec<_> = due.par_iter().with_min_len(16).map(explain).collect();
+            progress.advance(due.len() as u64).map(|()| found)
+        };
+        let found: Vec<_> =
+            due.par_chunk_by(|a, b| a.1.group == b.1.group).map(of_group).collect::<Result<_>>()?;
+        self.explanations.extend(found.into_iter().flatten());
+        Ok(())
+    }
+
+    /// Keeps data faults flagged and in their order, but only just.
+    fn demote_faults(&mut self, threshold: f64) {
+        for (&trip, _) in self.explanations.iter().filter(|(_, found)| found.kind.is_fault()) {
+            if let Ok(Scored { score, .. }) = &mut self.verdicts[trip as usize] {
+                *score = threshold + FAULT_BAND * (1.0 - 0.9 / (1.0 + *score - threshold));
+            }
+        }
+    }
+
+    fn rank(&mut self, threshold: f64, top: Option<usize>) {
+        let score = |verdict: &Verdict| verdict.as_ref().map_or(f64::NEG_INFINITY, |scored| scored.score);
+        let mut order: Vec<(f64, u32)> = self.verdicts.iter().map(score).zip(0..).collect();
+        order.par_sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+        let flagged = top.unwrap_or_else(|| order.partition_point(|&(score, _)| score > threshold));
         for (place, &(_, trip)) in order.iter().enumerate() {
-            if let Ok(scored) = &mut verdicts[trip as usize] {
+            if let Ok(scored) = &mut self.verdicts[trip as usize] {
                 (scored.rank, scored.flagged) = (place as u32 + 1, place < flagged);
             }
         }
-        let threshold = drawn.or_else(|| order[..scores.len()].get(flagged).map(|&(score, _)| score));
-        Self { verdicts, ranking: order.into_iter().map(|(_, trip)| trip).collect(), threshold, groups }
+        let threshold =
+            if top.is_some() { order.get(flagged).map(|&(score, _)| score) } else { Some(threshold) };
+        self.threshold = threshold.filter(|threshold| threshold.is_finite() && !self.usuals.is_empty());
+        self.ranking = order.into_iter().map(|(_, trip)| trip).collect();
+    }
+
+    /// Why a trip is unusual, if it is flagged.
+    pub fn explanation(&self, trip: usize) -> Option<&Explanation> {
+        self.explanations.get(&(trip as u32))
     }
 
     /// The verdict on each trip, in the order of the [`Trips`].
@@ -155,7 +228,7 @@ impl Outliers {
 
     /// The number of groups.
     pub fn groups(&self) -> usize {
-        self.groups
+        self.groups.len()
     }
 }
 

@@ -9,7 +9,6 @@ use crate::{
     detectors::{Neighbour, NeighbourSearch},
     features::{Layout, Profile, SHAPE_COLUMNS},
     groups::{Group, Member},
-    hash,
     stats::{mean_and_sd, median, quantile},
 };
 
@@ -39,7 +38,7 @@ const DURATION: Tuning = Tuning { weight: 0.6, least_spread: 0.05 };
 /// A group's fitted model. It scores any trip that is routed to the group.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Norm {
-    layout: Layout,
+    pub usual: Usual,
     column_weights: [f32; SHAPE_COLUMNS],
     shapes: NeighbourSearch<SHAPE_COLUMNS>,
     neighbours: usize,
@@ -47,6 +46,19 @@ pub(super) struct Norm {
     excess: Yardstick,
     looping: Yardstick,
     duration: Option<Yardstick>,
+}
+
+/// The usual trip of a group.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Usual {
+    pub layout: Layout,
+    pub round: bool,
+    /// The index of a trip along the most travelled route.
+    pub trip: u32,
+    pub length_m: f64,
+    /// The length beyond the straight line between its ends.
+    pub excess_m: f64,
+    pub duration_s: Option<f64>,
 }
 
 /// Turns a measurement into evidence: how far above the usual it is, in units of spread.
@@ -77,26 +89,32 @@ impl Norm {
     /// Also returns the signals of the reference trips, by their place among the group's members.
     /// None of them is compared with itself.
     pub fn fit(trips: &Trips, group: Group<'_>) -> (Self, Vec<(usize, Signals)>) {
-        let hash_of = |place: usize| trips.get(group.members[place].trip as usize).stable_hash();
-        let picked = hash::sample(0..group.members.len(), REFERENCE_TRIPS, hash_of);
+        let picked = group.pick(trips, REFERENCE_TRIPS);
         let references: Vec<Member> = picked.iter().map(|&place| group.members[place]).collect();
         let layout = Layout::of(trips, &references, group.round);
         let profiles = Profile::of_all(trips, &references, &layout);
 
-        let mut norm = Self::of_profiles(layout, &profiles);
+        let mut norm = Self::of_profiles(layout, group.round, &profiles);
         let isolations = norm.isolations(&profiles, true);
         norm.usual_isolation = median(isolations.iter().copied().map(f64::from)) as f32;
+        let oddness = |row: usize| {
+            let off_length =
+                f64::from((profiles[row].excess_m - norm.excess.usual).abs()) / norm.usual.length_m.max(1e-9);
+            f64::from(isolations[row]) / f64::from(norm.usual_isolation + ROUTE_NOISE) + 5.0 * off_length
+        };
+        let usual_row = (0..profiles.len()).min_by(|&a, &b| oddness(a).total_cmp(&oddness(b)));
+        norm.usual.trip = references[usual_row.unwrap_or(0)].trip;
         let signals = picked.into_iter().zip(norm.weigh(&profiles, &isolations)).collect();
         (norm, signals)
     }
 
     /// The signals of trips that are not among the references.
     pub fn signals(&self, trips: &Trips, members: &[Member]) -> Vec<Signals> {
-        let profiles = Profile::of_all(trips, members, &self.layout);
+        let profiles = Profile::of_all(trips, members, &self.usual.layout);
         self.weigh(&profiles, &self.isolations(&profiles, false)).collect()
     }
 
-    fn of_profiles(layout: Layout, profiles: &[Profile]) -> Self {
+    fn of_profiles(layout: Layout, round: bool, profiles: &[Profile]) -> Self {
         let each = |field: fn(&Profile) -> f32| profiles.iter().map(move |profile| f64::from(field(profile)));
         let length_m = median(each(|profile| profile.length_m));
         let column_weights = std::array::from_fn(|column| {
@@ -106,15 +124,18 @@ impl Norm {
         // Most trips do not loop at all, so the median and its deviation would both be zero.
         let common_loop_m = quantile(&mut each(|profile| profile.loop_m).collect::<Vec<_>>(), 0.75);
         let durations = profiles.iter().filter_map(|profile| profile.duration_s.map(f64::from));
+        let duration = durations.clone().next().map(|_| Yardstick::around_median(durations, None, &DURATION));
+        let excess = Yardstick::around_median(each(|profile| profile.excess_m), Some(length_m), &LENGTH);
+        let duration_s = duration.map(|duration| duration.usual.into());
         Self {
-            layout,
+            usual: Usual { layout, round, trip: 0, length_m, excess_m: excess.usual.into(), duration_s },
             shapes: NeighbourSearch::new(profiles.iter().map(|profile| weighted(profile, &column_weights))),
             column_weights,
             neighbours: (profiles.len() / RARE_ONE_IN).clamp(NEIGHBOURS.0, NEIGHBOURS.1),
             usual_isolation: 0.0,
-            excess: Yardstick::around_median(each(|profile| profile.excess_m), Some(length_m), &LENGTH),
+            excess,
             looping: Yardstick::new(0.0, common_loop_m.unwrap_or(0.0), length_m, &DOUBLING_BACK),
-            duration: durations.clone().next().map(|_| Yardstick::around_median(durations, None, &DURATION)),
+            duration,
         }
     }
 

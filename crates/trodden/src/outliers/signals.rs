@@ -15,19 +15,6 @@ pub struct Signals {
 }
 
 impl Signals {
-    /// What stands out most.
-    pub fn kind(self) -> &'static str {
-        if self.duration > self.route + self.length + self.doubling_back {
-            "slow"
-        } else if self.doubling_back > self.route {
-            "doubling back"
-        } else if self.length > 0.3 {
-            "detour"
-        } else {
-            "other route"
-        }
-    }
-
     /// The base-2 logarithm of the summed evidence: a typical trip scores about 0, and each point
     /// more is twice the evidence.
     pub(super) fn score(self) -> f64 {

@@ -1,43 +1,37 @@
 //! The ways in which a simulated fare departs from its usual route.
 
-use std::f64::consts::PI;
+use std::{f64::consts::PI, ops::Range};
 
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
-use crate::{Point, geo::line};
+use crate::{Kind, Point, geo::line};
 
 /// What is unusual about a fare.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Oddity {
-    /// It leaves the road for a wide arc, and rejoins it.
-    Detour,
-    /// It turns round, drives back, and turns round again.
-    DoublingBack,
+#[derive(Debug, Clone, PartialEq)]
+pub struct Oddity {
+    /// A wide arc off the road, or a drive back and forth on it.
+    pub kind: Kind,
+    /// Where it happens, as distances along the fare.
+    pub stretch_m: Range<f64>,
 }
 
 impl Oddity {
-    /// The name that tables use.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Detour => "detour",
-            Self::DoublingBack => "doubling back",
-        }
-    }
-
     /// Alters a stretch in the middle of `route`.
     pub(super) fn commit(route: &mut Vec<Point>, random: &mut ChaCha8Rng) -> Self {
         let at = |share: f64| (share * (route.len() - 1) as f64) as usize;
         let start = random.random_range(0.1..0.45);
         let (first, last) = (at(start), at(start + random.random_range(0.25..0.45)));
         let stretch = &route[first..=last];
-        let (oddity, instead) = if random.random_bool(0.7) {
-            (Self::Detour, arc_around(stretch, random))
+        let (kind, instead) = if random.random_bool(0.7) {
+            (Kind::Detour, arc_around(stretch, random))
         } else {
-            (Self::DoublingBack, stretch.iter().chain(stretch.iter().rev()).chain(stretch).copied().collect())
+            (Kind::DoublingBack, stretch.iter().chain(stretch.iter().rev()).chain(stretch).copied().collect())
         };
+        let start_m = line::length_m(&route[..=first]);
+        let stretch_m = start_m..start_m + line::length_m(&instead);
         route.splice(first..=last, instead);
-        oddity
+        Self { kind, stretch_m }
     }
 }
 

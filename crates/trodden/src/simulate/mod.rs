@@ -100,7 +100,7 @@ impl Simulation {
         check(
             (1.0..=120.0).contains(&interval.seconds()),
             interval.seconds(),
-            "an interval from 1 to 120 s",
+            "a number of seconds from 1 to 120",
         )?;
 
         let random = |stream: u64| ChaCha8Rng::seed_from_u64(hash::mix(seed) ^ stream);

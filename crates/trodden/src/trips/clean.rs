@@ -82,6 +82,11 @@ impl Cleaner {
         self.last_kept = None;
     }
 
+    /// The time of the oldest fix that is still held.
+    pub fn unsettled_since(&self) -> Option<Time> {
+        self.window.first().map(|held| held.fix).or(self.origin.held()).map(|fix| fix.time)
+    }
+
     #[inline]
     fn hold(&mut self, fix: Fix, kept: &mut Vec<CleanFix>, dropped: &mut Dropped) {
         let same_place = self.window.last().filter(|last| last.fix.position == fix.position);

@@ -33,6 +33,10 @@ impl OriginFilter {
         [None, (!at_origin).then_some(fix)]
     }
 
+    pub fn held(&self) -> Option<Fix> {
+        self.held
+    }
+
     pub fn finish(&mut self, dropped: &mut Dropped) {
         self.drop_held(dropped);
         self.came_from_nearby = false;

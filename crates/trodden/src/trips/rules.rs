@@ -67,8 +67,11 @@ impl TripRules {
     pub fn derive(fixes: &Fixes, options: &TripOptions) -> Self {
         let sample = Sample::of(fixes);
         let unmarked = !fixes.is_flagged() && fixes.tracks.iter().any(|track| !track.is_whole_trip());
-        let interval_s = quantile(&mut sample.intervals_s(), 0.5).filter(|_| unmarked);
-        let stop = options.stop.or_derive(|| Some(Period::rounded_up(LEAST_STOP_S.max(5.0 * interval_s?))));
+        let pace_s = sample.pace_s().filter(|_| unmarked);
+        let gap = |(usual_s, slow_s): (f64, f64)| {
+            Period::rounded_up(LEAST_GAP_S.max(10.0 * usual_s).max(3.0 * slow_s))
+        };
+        let stop = options.stop.or_derive(|| Some(Period::rounded_up(LEAST_STOP_S.max(5.0 * pace_s?.0))));
         let radius = |duration: Period| {
             let cruise_mps = quantile(&mut sample.sustained_speeds_mps(), 0.9).unwrap_or(0.0);
             let crawl_m = 0.05 * cruise_mps * duration.seconds();
@@ -77,18 +80,13 @@ impl TripRules {
         Self {
             speed_limit: SpeedLimit::derive(&sample, options.max_speed),
             by_flag: fixes.is_flagged(),
-            gap: options.gap.or_derive(|| interval_s.map(gap_for_interval)),
+            gap: options.gap.or_derive(|| pace_s.map(gap)),
             stop: stop.map(|duration| Stop {
                 duration,
                 radius: options.stop_radius.unwrap_or_else(|| radius(duration)),
             }),
         }
     }
-}
-
-/// The silence that counts as a gap, where fixes usually come `interval_s` apart.
-pub(crate) fn gap_for_interval(interval_s: f64) -> Period {
-    Period::rounded_up(LEAST_GAP_S.max(10.0 * interval_s))
 }
 
 impl SpeedLimit {

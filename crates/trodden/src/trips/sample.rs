@@ -2,7 +2,10 @@
 
 use rayon::prelude::*;
 
-use crate::{Dropped, Fix, Fixes, Space, hash};
+use crate::{
+    Dropped, Fix, Fixes, Space, Time, hash,
+    stats::{median, quantile, weighted_quantile},
+};
 
 /// About how many fixes the sample holds.
 const SAMPLE_FIXES: usize = 100_000;
@@ -11,11 +14,18 @@ const TRACK_QUOTA: usize = 1024;
 /// Consecutive fixes taken at one place of a long track.
 const STRETCH_FIXES: usize = 64;
 
+/// A track with fewer intervals does not show how often it reports.
+const TELLING_INTERVALS: usize = 8;
+
 /// Stretches of consecutive fixes, from tracks picked by hash. No two fixes of a timed stretch
 /// share a time.
 pub(crate) struct Sample {
     pub space: Space,
-    pub stretches: Vec<Vec<Fix>>,
+    /// The stretches of each track.
+    pub tracks: Vec<Vec<Vec<Fix>>>,
+    /// The time that nearly all stretches lie within or, if there are no times, the fixes of the
+    /// longest track.
+    pub span_s: f64,
 }
 
 impl Sample {
@@ -29,24 +39,40 @@ impl Sample {
             held += fixes.track_len(track).min(quota);
             has_room
         });
-        let stretches = tracks.par_iter().flat_map_iter(|&track| {
+        let longest = tracks.iter().map(|&track| fixes.track_len(track)).max().unwrap_or(0);
+        let stretches = tracks.par_iter().map(|&track| {
             let mut all = Vec::new();
             fixes.load_track(track, &mut all, &mut Dropped::default());
             all.dedup_by(|next, kept| kept.time.is_known() && next.time == kept.time);
             let stride = all.len().div_ceil(quota).max(1);
             all.chunks(STRETCH_FIXES).step_by(stride).map(<[Fix]>::to_vec).collect::<Vec<_>>()
         });
-        Self { space: fixes.space(), stretches: stretches.collect() }
+        let mut sample = Self { space: fixes.space(), tracks: stretches.collect(), span_s: 0.0 };
+        let ends = sample.timed().flat_map(|stretch| [stretch[0].time, stretch[stretch.len() - 1].time]);
+        let mut seconds: Vec<f64> = ends.map(|time| time.seconds_since(Time::from_micros(0))).collect();
+        let [early, late] = [0.01, 0.99].map(|share| quantile(&mut seconds, share));
+        sample.span_s = late.zip(early).map_or(longest as f64, |(late, early)| late - early);
+        sample
     }
 
     fn timed(&self) -> impl Iterator<Item = &Vec<Fix>> {
-        self.stretches.iter().filter(|stretch| stretch[0].time.is_known())
+        self.tracks.iter().flatten().filter(|stretch| stretch[0].time.is_known())
     }
 
-    /// The seconds between consecutive fixes.
-    pub fn intervals_s(&self) -> Vec<f64> {
-        let steps = self.timed().flat_map(|stretch| stretch.windows(2));
-        steps.map(|step| step[1].time.seconds_since(step[0].time)).collect()
+    /// The usual seconds between fixes, and those of the tracks that report slowly. `None` with no times.
+    pub fn pace_s(&self) -> Option<(f64, f64)> {
+        let intervals_s = |stretches: &Vec<Vec<Fix>>| -> Vec<f64> {
+            let steps = stretches.iter().flat_map(|stretch| stretch.array_windows());
+            steps
+                .filter(|[from, _]| from.time.is_known())
+                .map(|[from, to]| to.time.seconds_since(from.time))
+                .collect()
+        };
+        let tracks: Vec<Vec<f64>> = self.tracks.iter().map(intervals_s).collect();
+        let usual_s = quantile(&mut tracks.concat(), 0.5)?;
+        let telling = tracks.into_iter().filter(|track| track.len() >= TELLING_INTERVALS);
+        let mut own_s: Vec<(f64, f64)> = telling.map(|track| (median(track), 1.0)).collect();
+        Some((usual_s, weighted_quantile(&mut own_s, 0.95).max(usual_s)))
     }
 
     /// Speeds above zero that were kept up over two steps. One wild fix cannot raise them.

@@ -1,4 +1,4 @@
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use super::{TripRules, clean::CleanFix};
 use crate::{Dropped, Fixes, Point, Space, Time, TrackId, hash};
@@ -58,6 +58,27 @@ impl Trip<'_> {
     /// The first and the last position.
     pub fn ends(&self) -> [Point; 2] {
         [self.positions[0], self.positions[self.positions.len() - 1]]
+    }
+
+    /// The part of its line between two distances from its start.
+    pub fn stretch(&self, space: Space, stretch_m: &Range<f64>) -> Vec<Point> {
+        let (mut line, mut behind_m) = (Vec::new(), 0.0);
+        for &[from, to] in self.positions.array_windows() {
+            let step_m = space.distance_m(from, to);
+            let at = |along_m: f64| {
+                let (start, share) = (space.embed(from), ((along_m - behind_m) / step_m).clamp(0.0, 1.0));
+                if share < 1.0 { space.surface(start + (space.embed(to) - start) * share) } else { to }
+            };
+            if behind_m + step_m >= stretch_m.start && step_m > 0.0 {
+                line.extend(line.is_empty().then(|| at(stretch_m.start)));
+                line.push(at(stretch_m.end));
+                if behind_m + step_m >= stretch_m.end {
+                    break;
+                }
+            }
+            behind_m += step_m;
+        }
+        if line.is_empty() { vec![self.ends()[1]; 2] } else { line }
     }
 
     /// A hash of what names the trip, by which samples are picked.

@@ -34,6 +34,12 @@ pub(super) fn read(blocks: Blocks<'_>, origin: &Origin, options: &ReadOptions) -
     document.read(blocks.into_reader()).map_err(|problem| {
         Error::input(format!("{}, point {}", origin.name, document.state.points + 1), problem)
     })?;
+    if document.state.points == 0 && document.state.has_waypoints {
+        return Err(Error::input(
+            &origin.name,
+            "it has only waypoints, which are no movement; export a track or a route",
+        ));
+    }
     let chunk = document.parser.finish(document.state.points);
     FileRows::join(vec![chunk], &plan, &Numbering { format: "GPX", unit: "point", skipped: 0 })
 }
@@ -60,6 +66,7 @@ struct State {
     /// How often each name has been given out.
     names: HashMap<String, usize>,
     points: u64,
+    has_waypoints: bool,
 }
 
 struct Document<'a> {
@@ -121,6 +128,7 @@ impl State {
             }
             _ => Element::Other,
         };
+        self.has_waypoints |= tag.local_name().into_inner() == "wpt";
         match element {
             Element::Track | Element::Route => {
                 self.tracks += 1;

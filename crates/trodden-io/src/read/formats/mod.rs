@@ -47,7 +47,14 @@ pub(super) fn read(source: Source<'_>, options: &ReadOptions) -> Result<FileRows
     let blocks = Blocks::new(decode(stream, options), &origin)?;
     let (text, is_all) = blocks.ahead();
     if memchr::memchr_iter(0, &text[..text.len().min(1024)]).count() > STRAY_NULS {
-        let problem = "it is neither text nor Parquet; save it as CSV, or name its encoding with --encoding";
+        let problem = match origin.extension.as_str() {
+            kind if kind.is_empty() || EXTENSIONS.contains(&kind) => {
+                "it is neither text nor Parquet; unpack it, or name its encoding with --encoding".to_owned()
+            }
+            kind => {
+                format!(".{kind} files are not read; unpack it, or convert it to CSV, Parquet or GeoJSON")
+            }
+        };
         return Err(Error::input(&origin.name, problem));
     }
     match (origin.extension.as_str(), text.trim_ascii_start()) {

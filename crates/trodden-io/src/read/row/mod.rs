@@ -74,6 +74,11 @@ impl<'a> RowParser<'a> {
     /// it in the chunk, and is called only for a message.
     #[inline]
     pub fn push<'row>(&mut self, cell: impl Fn(usize) -> Cell<'row>, offset: impl Fn() -> u64) {
+        let (own_columns, partitions) = (self.plan.own_columns, &self.plan.origin.partitions);
+        let cell = |column: usize| match column.checked_sub(own_columns) {
+            None => cell(column),
+            Some(partition) => Cell::Text(partitions[partition].1.as_bytes()),
+        };
         if let Err(refusal) = self.parse(&cell, &offset) {
             self.refuse(&refusal, &cell, &offset);
         }

@@ -49,6 +49,9 @@ pub(super) fn read(mut blocks: Blocks<'_>, origin: &Origin, options: &ReadOption
     if records.is_empty() {
         return framing.fault(stop, true).map_or_else(|| Ok(FileRows::default()), |fault| Err(failed(fault)));
     }
+    if framing == Framing::Sequence && record::is_keyed_table(&text[records[0].clone()]) {
+        return Err(failed("it is a table by columns or by keys; write a list of records, as pandas does with orient=\"records\"".into()));
+    }
     let mut header = header_of(records.into_iter().map(|range| &text[range])).map_err(failed)?;
     header.geometry = declared_crs(preamble).map(|crs| ("geometry".to_owned(), crs));
     let plan = Plan::new(header, origin, options).map_err(failed)?;

@@ -29,6 +29,16 @@ pub(super) fn for_each_field<'a>(
     inner.into_iter().try_for_each(|object| members(serde_json::Deserializer::from_str(object), field))
 }
 
+/// Whether a record holds only objects, as a whole table does that has one for each row or column.
+pub(super) fn is_keyed_table(text: &[u8]) -> bool {
+    let (mut objects, mut others) = (0, 0);
+    let mut count =
+        |_: &str, value: &str| *if value.starts_with('{') { &mut objects } else { &mut others } += 1;
+    let read =
+        std::str::from_utf8(text).map(|text| members(serde_json::Deserializer::from_str(text), &mut count));
+    read.is_ok() && objects > 2 && others == 0
+}
+
 /// Some records with `null` for the bare `NaN` and `Infinity` that Python writes, and JSON lacks.
 pub(super) fn without_nan(text: &[u8]) -> Cow<'_, [u8]> {
     const WORDS: [&[u8]; 3] = [b"NaN", b"Infinity", b"-Infinity"];

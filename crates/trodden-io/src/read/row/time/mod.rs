@@ -11,7 +11,7 @@ use jiff::{
 };
 use trodden::{DropReason, Time};
 
-use self::spelling::{Order, Spelled};
+use self::spelling::{Order, Spelled, is_time_of_day};
 use super::{Cell, Refusal};
 use crate::{Error, Result, read::chunk::Clues};
 
@@ -81,7 +81,28 @@ pub(in crate::read) fn looks_like_time(text: &str) -> bool {
     text.contains(':') && spelling::parse(text.as_bytes()).is_some()
 }
 
-pub(in crate::read) use spelling::is_time_of_day;
+/// Whether the first values of a column are dates with a time of day, or Unix times of this century.
+pub(in crate::read) fn holds_times<'a>(values: impl Iterator<Item = &'a str>) -> bool {
+    let values: Vec<&str> = values.collect();
+    let is_unix = |text: &&str| {
+        text.parse()
+            .is_ok_and(|number: f64| (1e9..2.2e9).contains(&(number * likely_unit_ns(number) as f64 / 1e9)))
+    };
+    values.iter().any(|text| looks_like_time(text))
+        || (values.iter().all(is_unix)
+            && values.windows(2).all(|pair| pair[0] != pair[1])
+            && values.len() > 2)
+}
+
+/// Whether they are times of day, such as `13:30` or `133000`.
+pub(in crate::read) fn holds_times_of_day<'a>(values: impl Iterator<Item = &'a str>) -> bool {
+    let values: Vec<&[u8]> = values.map(str::as_bytes).collect();
+    let is_packed = |text: &&[u8]| {
+        digits(text).is_some_and(|number| number < 240_000 && number % 100 < 60 && number / 100 % 100 < 60)
+    };
+    values.iter().any(|text| is_time_of_day(text))
+        || (values.iter().all(is_packed) && values.iter().any(|text| text.len() > 4))
+}
 
 /// What a cell says.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -173,8 +194,11 @@ impl<'a> Clock<'a> {
         }
         let (date, time) = date.text().zip(time.text()).ok_or(Fault::NotATime)?;
         self.joined.clear();
-        // A typed column of dates prints as midnight.
-        self.joined.extend(date.trim_end_matches("T00:00:00Z").bytes().chain(*b" ").chain(time.bytes()));
+        // A typed column of dates prints as midnight, and a column of numbers loses its leading zeros.
+        let date = date.split_once("00:00:00").map_or(&*date, |(date, _)| date.trim_end_matches(['T', ' ']));
+        let zeros = digits(time.as_bytes()).map_or(0, |_| 6_usize.saturating_sub(time.len()));
+        self.joined
+            .extend(date.bytes().chain(*b" ").chain(std::iter::repeat_n(b'0', zeros)).chain(time.bytes()));
         self.read_text(&self.joined, clues)
     }
 
@@ -244,6 +268,10 @@ impl<'a> Clock<'a> {
             // As milliseconds, these would lie in the 26th century.
             _ if (19_000_101_000_000..21_000_000_000_000).contains(&number) => {
                 return self.read_pattern("%Y%m%d%H%M%S", number.to_string().as_bytes()).map(Reading::from);
+            }
+            // And these in 1976.
+            _ if (198_001_010_000..210_000_000_000).contains(&number) => {
+                return self.read_pattern("%Y%m%d%H%M", number.to_string().as_bytes()).map(Reading::from);
             }
             _ => likely_unit_ns(number as f64),
         };
@@ -329,6 +357,7 @@ mod tests {
             "2018/6/15 13:30 UTC",
             "20180615T133000Z",
             "20180615133000",
+            "201806151330",
             "15/06/2018 13:30",
             "6/15/18 1:30:00 PM",
             "15.06.2018, 13:30:00",

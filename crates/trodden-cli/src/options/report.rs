@@ -1,0 +1,53 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use trodden::Fixes;
+use trodden_io::Output;
+use trodden_report::{Report, Tiles};
+
+use super::{InputArgs, Outputs};
+use crate::console::Console;
+
+/// The map page.
+#[derive(Debug, Default, Args)]
+#[command(next_help_heading = "Output")]
+pub(crate) struct ReportArgs {
+    /// Write a map as one HTML file that works offline
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
+    /// Let the report show map tiles from https://HOST/{z}/{x}/{y}.png, which learns where you look
+    #[arg(long, value_name = "URL", requires = "report")]
+    pub tiles: Option<Tiles>,
+}
+
+/// The opened form of [`ReportArgs`].
+pub(crate) struct ReportOutput {
+    file: Output,
+    tiles: Option<Tiles>,
+}
+
+impl ReportArgs {
+    pub fn open(&self, outputs: &mut Outputs) -> trodden_io::Result<Option<ReportOutput>> {
+        Ok(outputs.file(self.report.as_deref())?.map(|file| ReportOutput { file, tiles: self.tiles.clone() }))
+    }
+}
+
+impl ReportOutput {
+    /// A page over `fixes`, called after its input. Folders stay out of it, since reports are passed on.
+    pub fn page(&self, input: &InputArgs, fixes: &Fixes) -> Report {
+        let first =
+            input.paths.first().and_then(|path| path.file_name()).unwrap_or_default().to_string_lossy();
+        let title = if input.paths.len() > 1 {
+            format!("{first} and {} more", input.paths.len() - 1)
+        } else {
+            first.into_owned()
+        };
+        Report::new(&title, fixes, self.tiles.clone())
+    }
+
+    pub fn write(&self, page: &Report, console: &Console) -> trodden_io::Result<()> {
+        self.file.write(|out| page.write(out))?;
+        console.note(format_args!("Wrote the map to {}", self.file.name()));
+        Ok(())
+    }
+}

@@ -1,0 +1,48 @@
+// Sets the page up, and switches between its views.
+import { CorridorsView } from "./corridors.js";
+import { report } from "./data.js";
+import { byId, html } from "./dom.js";
+import { MapView } from "./map.js";
+import { methodPanel } from "./method.js";
+import { watchTheme } from "./theme.js";
+import { objectsPanel, TripsView } from "./trips.js";
+
+/** @typedef {{panel: Node[], open?: () => void, close?: () => void}} View */
+
+const mapView = new MapView();
+/** @type {Record<string, View>} */
+const views = {};
+/** @type {View | undefined} */
+let currentView;
+
+/** @param {string} name */
+function openView(name) {
+  for (const tab of byId("tabs").children) tab.setAttribute("aria-current", String(tab.textContent === name));
+  currentView = views[name];
+  byId("panel").replaceChildren(...currentView.panel);
+  currentView.open?.();
+}
+
+if (report.outliers) {
+  const trips = new TripsView(report.outliers, mapView);
+  const showTripsOf = (/** @type {string} */ object) => {
+    trips.searchFor(object);
+    openView("Trips");
+  };
+  views.Trips = trips;
+  if (report.outliers.all_objects > 1) views.Objects = { panel: objectsPanel(report.outliers, showTripsOf) };
+}
+if (report.corridors) views.Corridors = new CorridorsView(report.corridors, mapView);
+views.Method = { panel: methodPanel() };
+
+document.title = `${report.title} · Trodden`;
+byId("title").textContent = report.title;
+byId("tabs").append(
+  ...Object.keys(views).map((name) => html("button", { type: "button", click: () => openView(name) }, name)),
+);
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Escape") currentView?.close?.();
+});
+watchTheme(() => mapView.repaint());
+openView(Object.keys(views)[0]);
+mapView.fitAll();

@@ -1,0 +1,180 @@
+//! The distance travelled, by place and heading, over all times.
+
+use std::{
+    collections::BTreeMap,
+    ops::Range,
+    sync::atomic::{AtomicUsize, Ordering},
+};
+
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+use rayon::prelude::*;
+
+use crate::{
+    Space,
+    geo::{Buckets, CellKey, Grid, Vec3},
+    micro::MicroCluster,
+};
+
+/// The side of a patch, in units of the scale.
+pub(super) const PATCH: f64 = 0.5;
+/// Each component of a heading is rounded to steps of one over this: about 20 degrees.
+const HEADING_STEPS: f64 = 3.0;
+/// Where there would be more patches, or more samples of lines, the scale grows.
+const MOST_PATCHES: usize = 4_000_000;
+const MOST_SAMPLES: f64 = 50e6;
+
+/// The traffic in one small square, with one heading.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Patch {
+    pub place: Vec3,
+    pub heading: Vec3,
+    pub travelled_m: f64,
+    pub across_variance_m2: f64,
+    /// Where its members stand: the layer, and the range in that.
+    layer: u32,
+    first: u32,
+    count: u32,
+}
+
+pub(super) struct Field<'a> {
+    pub space: Space,
+    pub scale_m: f64,
+    /// Neighbours lie together.
+    pub patches: Vec<Patch>,
+    /// Runs of patches with one heading, each within one cell.
+    index: Buckets<(Vec3, Range<u32>)>,
+    pub clusters: &'a [MicroCluster],
+    /// For each heading, the clusters of one patch after another.
+    members: Vec<Vec<u32>>,
+}
+
+/// The patches of one heading, and their members.
+type Layer = (IndexMap<CellKey, Patch, RandomState>, Vec<u32>);
+
+impl<'a> Field<'a> {
+    pub fn new(clusters: &'a [MicroCluster], space: Space, radius_m: f64) -> Self {
+        let mut by_heading: BTreeMap<[u8; 3], Vec<u32>> = BTreeMap::new();
+        for (cluster, id) in clusters.iter().zip(0..).filter(|(cluster, _)| cluster.travelled_m() > 0.0) {
+            let Vec3 { x, y, z } = cluster.line.heading;
+            by_heading
+                .entry([x, y, z].map(|part| (HEADING_STEPS * (part + 1.0) + 0.5) as u8))
+                .or_default()
+                .push(id);
+        }
+        let by_heading: Vec<Vec<u32>> = by_heading.into_values().collect();
+        let total_m: f64 = clusters.iter().map(|cluster| cluster.line.length_m).sum();
+        let scale_m = radius_m.max(total_m / (PATCH * MOST_SAMPLES));
+        let (patches, members, index) = (Vec::new(), Vec::new(), Buckets::new(space, 1.0, []));
+        let mut field = Self { space, scale_m, patches, index, clusters, members };
+        let layers: Vec<Layer> = loop {
+            let made = AtomicUsize::new(0);
+            match by_heading.par_iter().with_max_len(1).map(|ids| field.spread(ids, &made)).collect() {
+                Some(layers) => break layers,
+                None => field.scale_m *= 2.0,
+            }
+        };
+
+        field.gather(layers);
+        field
+    }
+
+    fn gather(&mut self, layers: Vec<Layer>) {
+        let cell_m = 2.0 * self.scale_m;
+        let (grid, mut order) = (Grid::new(self.space, cell_m), Vec::new());
+        for ((patches, _), layer) in layers.iter().zip(0_u32..) {
+            order
+                .extend(patches.values().zip(0_u32..).map(|(patch, id)| (grid.cell(patch.place), layer, id)));
+        }
+        order.par_sort_unstable();
+        let patch =
+            |&(_, layer, id): &(_, u32, u32)| Patch { layer, ..layers[layer as usize].0[id as usize] };
+        self.patches = order.par_iter().map(patch).collect();
+        self.members = layers.into_iter().map(|(_, members)| members).collect();
+        let mut end = 0;
+        let runs = order.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)).map(|run| {
+            let Patch { place, heading, .. } = self.patches[end as usize];
+            end += run.len() as u32;
+            (place, (heading, end - run.len() as u32..end))
+        });
+        self.index = Buckets::new(self.space, cell_m, runs);
+    }
+
+    /// Visits the patches within `reach_m` of `place` and 32 degrees of `heading`, and some more.
+    #[inline]
+    pub fn visit_near(
+        &self,
+        place: Vec3,
+        heading: Option<Vec3>,
+        reach_m: f64,
+        mut visit: impl FnMut(u32, &Patch),
+    ) {
+        self.index.visit_near(place, reach_m, |(run_heading, run)| {
+            // Headings within one layer differ by up to 33 degrees.
+            if heading.is_none_or(|heading| run_heading.dot(heading) > 0.42) {
+                run.clone().for_each(|id| visit(id, &self.patches[id as usize]));
+            }
+        });
+    }
+
+    /// The clusters that run through a patch.
+    pub fn members(&self, patch: u32) -> &[u32] {
+        let Patch { layer, first, count, .. } = self.patches[patch as usize];
+        &self.members[layer as usize][first as usize..][..count as usize]
+    }
+
+    /// How many times a cluster is a member of some patch.
+    pub fn samples(&self, cluster: &MicroCluster) -> usize {
+        (cluster.line.length_m / (PATCH * self.scale_m)) as usize + 1
+    }
+
+    /// Spreads clusters of one heading along their lines. `None` if the patches `made` are too many.
+    fn spread(&self, ids: &[u32], made: &AtomicUsize) -> Option<Layer> {
+        let grid = Grid::new(self.space, PATCH * self.scale_m);
+        let (mut patches, mut visits) = (IndexMap::<_, Patch, _>::default(), Vec::new());
+        for lot in ids.chunks(256) {
+            let before = patches.len();
+            for &id in lot {
+                let cluster = &self.clusters[id as usize];
+                let (line, samples) = (&cluster.line, self.samples(cluster));
+                let share = 1.0 / samples as f64;
+                let (travelled_m, variance_m2) =
+                    (share * cluster.travelled_m(), cluster.across_variance_m2());
+                for sample in 0..samples {
+                    let place = self.space.on_chord(line.at((sample as f64 + 0.5) * share), line.length_m);
+                    let entry = patches.entry(grid.cell(place));
+                    visits.push((entry.index() as u32, id));
+                    entry.or_default().add(place, line.heading, travelled_m, variance_m2);
+                }
+            }
+            let new = patches.len() - before;
+            if made.fetch_add(new, Ordering::Relaxed) + new > MOST_PATCHES {
+                return None;
+            }
+        }
+        let (mut members, mut end) = (vec![0; visits.len()], 0);
+        for patch in patches.values_mut() {
+            end += patch.count;
+            (patch.first, patch.heading) = (end, patch.heading.unit().unwrap_or_default());
+        }
+        for (patch, cluster) in visits {
+            let first = &mut patches[patch as usize].first;
+            *first -= 1;
+            members[*first as usize] = cluster;
+        }
+        Some((patches, members))
+    }
+}
+
+impl Patch {
+    #[inline]
+    fn add(&mut self, place: Vec3, heading: Vec3, travelled_m: f64, variance_m2: f64) {
+        self.count += 1;
+        self.travelled_m += travelled_m;
+        let (share, offset) = (travelled_m / self.travelled_m, place - self.place);
+        let between_m2 = (1.0 - share) * offset.cross(heading).norm_squared();
+        self.across_variance_m2 += share * (variance_m2 + between_m2 - self.across_variance_m2);
+        self.place += offset * share;
+        self.heading += (heading - self.heading) * share;
+    }
+}

@@ -1,0 +1,72 @@
+use std::ops::Range;
+
+use crate::{
+    Point, Time, Trip,
+    features::{Layout, PLACES, Places},
+};
+
+/// An object that stays within this distance is standing.
+const STANDING_M: f64 = 75.0;
+
+/// One trip on its group's map, in its own direction.
+pub(super) struct Course<'a> {
+    pub line: Vec<Point>,
+    pub times: &'a [Time],
+    /// The distance travelled at each fix.
+    pub along_m: Vec<f64>,
+    pub places: Places,
+}
+
+impl<'a> Course<'a> {
+    pub fn new(trip: &Trip<'a>, layout: &Layout) -> Self {
+        let mut line = Vec::new();
+        layout.draw(trip, false, &mut line);
+        let steps_m = line.array_windows().map(|&[from, to]| from.distance(to));
+        let along_m = std::iter::once(0.0).chain(steps_m).scan(0.0, |sum, step_m| {
+            *sum += step_m;
+            Some(*sum)
+        });
+        Self { times: trip.times, along_m: along_m.collect(), places: Places::along(&line), line }
+    }
+
+    pub fn length_m(&self) -> f64 {
+        self.along_m[self.along_m.len() - 1]
+    }
+
+    pub fn chord_m(&self) -> f64 {
+        self.line[0].distance(self.line[self.line.len() - 1])
+    }
+
+    /// The part of the way that some of the places stand for.
+    pub fn stretch_m(&self, places: Range<usize>) -> Range<f64> {
+        let spacing_m = self.length_m() / PLACES as f64;
+        places.start as f64 * spacing_m..places.end as f64 * spacing_m
+    }
+
+    /// Where and for how many seconds it stood longest.
+    pub fn longest_stop(&self) -> (Range<f64>, f64) {
+        let (mut anchor, mut longest) = (0, (0.0..0.0, 0.0));
+        for fix in 1..self.line.len() {
+            let seconds = self.times[fix].seconds_since(self.times[anchor]);
+            if self.line[fix].distance(self.line[anchor]) > STANDING_M {
+                anchor = fix;
+            } else if seconds > longest.1 {
+                longest = (self.along_m[anchor]..self.along_m[fix], seconds);
+            }
+        }
+        longest
+    }
+
+    /// The stretch that is most longer than twice its chord, and by how much. Going there, back and
+    /// there again makes two such stretches, and this spans both.
+    pub fn worst_loop(&self) -> (Range<f64>, f64) {
+        let starts = || (0..PLACES).step_by(2).map(|from| (from, self.places.surpluses_m(from)));
+        let highest = |surpluses_m: &[f32]| surpluses_m.iter().copied().fold(0.0, f32::max);
+        let worst: Vec<f32> = starts().map(|(_, surpluses_m)| highest(&surpluses_m)).collect();
+        let worst_m = highest(&worst);
+        let is_end = |&surplus_m: &f32| surplus_m >= 0.8 * worst_m;
+        let (first, last) =
+            (worst.iter().position(is_end).unwrap_or(0), worst.iter().rposition(is_end).unwrap_or(0));
+        (self.stretch_m(2 * first..2 * last + 1), worst_m.into())
+    }
+}

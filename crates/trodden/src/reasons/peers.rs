@@ -1,0 +1,153 @@
+//! Lays a trip beside the others of its group, to find where it left them.
+
+use std::ops::Range;
+
+use fearless_simd::{Level, dispatch};
+
+use super::{Course, faults::Recording};
+use crate::{
+    Point, Trips,
+    features::{PLACES, Places},
+    geo::line::{self, Walker},
+    outliers::Usual,
+    stats::quantile,
+};
+
+/// The peers that decide what is on the usual routes.
+const JURY: usize = 24;
+/// A place is on a usual route if this many of them pass it.
+const WITNESSES: usize = 3;
+/// A peer with more fixes is drawn with this many.
+const MOST_POINTS: usize = 64;
+/// The width of a road, and the scatter of a receiver.
+const LEAST_TOLERANCE_M: f64 = 30.0;
+/// Two runs off the route are one stretch if at most this many places lie between.
+const BRIDGED_PLACES: usize = 4;
+
+/// A sample of one group's trips, on its map.
+pub(crate) struct Peers {
+    pub usual: Usual,
+    /// Each with its place among all trips.
+    lines: Vec<(u32, Vec<Point>)>,
+    /// How far usual trips lie from the others.
+    tolerance_m: f32,
+    pub(super) recording: Recording,
+}
+
+/// Where a trip left its peers.
+pub(super) struct Straying {
+    /// The stretch that strays most.
+    pub stretch_m: Range<f64>,
+    /// `None` if the trip was never off the usual routes.
+    pub same_way: Option<u32>,
+    pub compared: u32,
+    is_off: [bool; PLACES],
+    spacing_m: f64,
+}
+
+impl Peers {
+    /// `sample` is in no particular order, so that its first trips are a fair jury.
+    pub fn new(trips: &Trips, sample: impl Iterator<Item = u32>, usual: Usual) -> Self {
+        let (mut lines, mut recording) = (Vec::new(), Recording::survey());
+        for index in sample {
+            let (trip, mut line) = (trips.get(index as usize), Vec::new());
+            usual.layout.draw(&trip, false, &mut line);
+            if lines.len() < JURY {
+                recording.add(&line, trip.times);
+            }
+            if line.len() > MOST_POINTS {
+                let (spacing_m, mut walker) =
+                    (line::length_m(&line) / (MOST_POINTS - 1) as f64, Walker::new(&line));
+                line = (0..MOST_POINTS).map(|point| walker.advance_to(point as f64 * spacing_m)).collect();
+            }
+            lines.push((index, line));
+        }
+        let mut peers = Self { usual, lines, tolerance_m: 0.0, recording: recording.finish() };
+        let apart = |(index, line): &(u32, Vec<Point>)| {
+            peers.distances_m(&Places::along(line), *index).map(f64::from)
+        };
+        let usual_m =
+            quantile(&mut peers.lines.iter().take(3).flat_map(apart).collect::<Vec<_>>(), 0.5).unwrap_or(0.0);
+        peers.tolerance_m = (3.0 * usual_m)
+            .max(LEAST_TOLERANCE_M.min(0.05 * peers.usual.length_m))
+            .max(0.01 * peers.usual.length_m) as f32;
+        peers
+    }
+
+    fn others(&self, index: u32) -> impl Iterator<Item = &[Point]> {
+        self.lines.iter().filter(move |(other, _)| *other != index).map(|(_, line)| &line[..])
+    }
+
+    /// For each place, the distance within which enough of the jury pass.
+    fn distances_m(&self, places: &Places, index: u32) -> [f32; PLACES] {
+        let mut nearest = [[f32::INFINITY; PLACES]; WITNESSES];
+        dispatch!(Level::new(), _simd => for line in self.others(index).take(JURY) {
+            let mut squares = squared_distances(&places.xs, &places.ys, line);
+            for rank in &mut nearest {
+                for (own, other) in rank.iter_mut().zip(&mut squares) {
+                    (*own, *other) = if *other < *own { (*other, *own) } else { (*own, *other) };
+                }
+            }
+        });
+        nearest[(self.lines.len() / 4).clamp(1, WITNESSES) - 1].map(f32::sqrt)
+    }
+
+    pub(super) fn straying(&self, course: &Course<'_>, index: u32) -> Straying {
+        let distances_m = self.distances_m(&course.places, index);
+        let farthest_m = distances_m.into_iter().fold(0.0, f32::max);
+        let run = heaviest_run(&distances_m, self.tolerance_m.min(farthest_m / 2.0));
+        let apex = run.clone().max_by(|&a, &b| distances_m[a].total_cmp(&distances_m[b])).unwrap_or(0);
+        let passes = |line: &&[Point]| {
+            squared_distances(&[course.places.xs[apex]], &[course.places.ys[apex]], line)[0].sqrt()
+                <= self.tolerance_m
+        };
+        Straying {
+            stretch_m: course.stretch_m(run),
+            same_way: (farthest_m > self.tolerance_m)
+                .then(|| self.others(index).filter(passes).count() as u32),
+            compared: self.others(index).count() as u32,
+            is_off: distances_m.map(|distance_m| distance_m > self.tolerance_m),
+            spacing_m: course.length_m() / PLACES as f64,
+        }
+    }
+}
+
+impl Straying {
+    /// How much of a stretch is off the usual routes.
+    pub fn off_m_within(&self, stretch_m: &Range<f64>) -> f64 {
+        let is_inside = |place: &usize| stretch_m.contains(&((*place as f64 + 0.5) * self.spacing_m));
+        (0..PLACES).filter(is_inside).filter(|&place| self.is_off[place]).count() as f64 * self.spacing_m
+    }
+}
+
+/// The run of places beyond `tolerance_m` with the greatest summed distance, with the places where
+/// it peels off and rejoins.
+fn heaviest_run(distances_m: &[f32; PLACES], tolerance_m: f32) -> Range<usize> {
+    let off: Vec<usize> = (0..PLACES).filter(|&place| distances_m[place] > tolerance_m).collect();
+    let weight = |run: &[usize]| run.iter().map(|&place| distances_m[place]).sum::<f32>();
+    let runs = off.chunk_by(|a, b| b - a <= BRIDGED_PLACES + 1);
+    let Some(run) = runs.max_by(|a, b| weight(a).total_cmp(&weight(b))) else { return 0..PLACES };
+    let is_astray = |place: &usize| distances_m[*place] > tolerance_m / 3.0;
+    let first = (0..run[0]).rev().take(BRIDGED_PLACES).take_while(is_astray).last().unwrap_or(run[0]);
+    let last =
+        (run[run.len() - 1]..PLACES).take(BRIDGED_PLACES).take_while(is_astray).last().unwrap_or(first);
+    first..last + 1
+}
+
+/// The squared distance from each place to a line.
+#[inline(always)]
+fn squared_distances<const N: usize>(xs: &[f32; N], ys: &[f32; N], line: &[Point]) -> [f32; N] {
+    let mut squares = [f32::INFINITY; N];
+    for [from, to] in line.array_windows() {
+        let (x, y, east, north) =
+            (from.x as f32, from.y as f32, (to.x - from.x) as f32, (to.y - from.y) as f32);
+        let per_square = (east * east + north * north + 1e-9).recip();
+        for place in 0..N {
+            let (dx, dy) = (xs[place] - x, ys[place] - y);
+            let share = ((dx * east + dy * north) * per_square).clamp(0.0, 1.0);
+            let square = (dx - share * east).powi(2) + (dy - share * north).powi(2);
+            squares[place] = if square < squares[place] { square } else { squares[place] };
+        }
+    }
+    squares
+}
