@@ -1,7 +1,7 @@
 import argparse
 from collections.abc import Callable
 
-from . import outliers, readers
+from . import cc_trs, corridors, outliers, readers, reasons
 from .harness import DATA
 
 BENCHMARKS: dict[str, Callable[[], None]] = {
@@ -9,9 +9,15 @@ BENCHMARKS: dict[str, Callable[[], None]] = {
     "city": outliers.city,
     "outliers-speed": outliers.speed,
     "outliers-scaling": outliers.scaling,
+    "reasons": reasons.accuracy,
+    "report": reasons.report_cost,
+    "harbour": corridors.harbour,
+    "roads": corridors.simulated_roads,
+    "corridors-speed": corridors.speed,
+    "cc-trs": cc_trs.experiments,
     "readers": readers.speed,
 }
-SIMULATED_ONLY = {"outliers-scaling"}
+SIMULATED_ONLY = {"outliers-scaling", "roads"}
 
 parser = argparse.ArgumentParser(prog="bench/run")
 parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(BENCHMARKS)}")

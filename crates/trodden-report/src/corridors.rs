@@ -38,12 +38,7 @@ impl CorridorsPart {
             sets.iter().flat_map(|set| set.corridors).enumerate().collect();
         all.sort_by(|a, b| b.1.traffic.total_cmp(&a.1.traffic));
         all.truncate(MOST_CORRIDORS);
-        let times = || {
-            all.iter()
-                .flat_map(|(_, corridor)| [corridor.first_seen, corridor.last_seen])
-                .filter(|time| time.is_known())
-        };
-        let span = times().min().zip(times().max()).filter(|(first, last)| first < last);
+        let span = span(all.iter().map(|&(_, corridor)| corridor));
         let listed = |&(row, corridor): &(usize, &Corridor)| ListedCorridor {
             row: record(&table, row),
             line: quantiser.line(&corridor.line, CORRIDOR_POINTS),
@@ -57,9 +52,28 @@ impl CorridorsPart {
     }
 }
 
+/// The first and the last time, without a stray trip from a clock that was never set.
+fn span<'a>(corridors: impl Iterator<Item = &'a Corridor>) -> Option<(Time, Time)> {
+    let ends =
+        corridors.map(|corridor| [corridor.first_seen, corridor.last_seen]).filter(|ends| ends[0].is_known());
+    let (mut firsts, mut lasts): (Vec<Time>, Vec<Time>) = ends.map(|[first, last]| (first, last)).unzip();
+    firsts.sort_unstable();
+    lasts.sort_unstable();
+    let (early, late) = (*firsts.get(firsts.len() / 10)?, lasts[lasts.len() - 1 - lasts.len() / 10]);
+    let is_near = |time: &Time| {
+        time.seconds_since(early).abs().min(time.seconds_since(late).abs()) <= 2.0 * late.seconds_since(early)
+    };
+    firsts
+        .into_iter()
+        .find(is_near)
+        .zip(lasts.into_iter().rfind(is_near))
+        .filter(|(first, last)| first < last)
+}
+
 fn periods(corridor: &Corridor, (first, last): (Time, Time)) -> [u16; PERIODS] {
     let place = |time: Time| {
-        (time.seconds_since(first) / last.seconds_since(first) * PERIODS as f64).min(PERIODS as f64 - 1e-6)
+        (time.seconds_since(first) / last.seconds_since(first) * PERIODS as f64)
+            .clamp(0.0, PERIODS as f64 - 1e-6)
     };
     std::array::from_fn(|period| {
         let inside = corridor.timeline.iter().map(|(slot, share)| {

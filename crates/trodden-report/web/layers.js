@@ -74,7 +74,7 @@ export function arrows(strokes, pixel) {
 
 /** @param {number} pixel */
 export function backdropLayers(pixel) {
-  const opacity = Math.min(0.4, Math.max(0.13, 55 / Math.sqrt(dotPlaces.length)));
+  const opacity = Math.min(0.7, Math.max(0.25, 110 / Math.sqrt(dotPlaces.length)));
   const coast = strokeLayer("coast", pixel > COAST_DETAIL_M ? coastStrokes : [], "peer", 0.7);
   return [coast, dotLayer("dots", dotPlaces, 0.9, "dots", opacity)];
 }

@@ -56,7 +56,8 @@ export class TripsView {
       { class: "block" },
       html("h2", {}, `${count(flagged)} of ${count(trips)} trips are unusual`),
       scoreChart(data.histogram, /** @type {number?} */ (parameters.threshold)),
-      html("div", { class: "bar" }, this.#search, this.kind, this.order),
+      this.#search,
+      html("div", { class: "bar" }, this.kind, this.order),
       this.#note,
     );
     this.panel = [head, this.#list];
@@ -115,10 +116,10 @@ export class TripsView {
     const wantsFaults = this.kind.value === "data fault";
     const strokes = this.#shown
       .filter(({ row }) => row.flagged && (wantsFaults || row.kind !== "data fault"))
-      .slice(0, 200)
+      .slice(0, 100)
       .map((trip) => ({
         path: unpack(trip.stretch ?? []),
-        width: 1.8,
+        width: 1.4,
         pick: () => this.#choose(trip),
         tip: () =>
           html(
@@ -128,7 +129,7 @@ export class TripsView {
             trip.row.reason,
           ),
       }));
-    const layers = () => [strokeLayer("stretches", strokes, "odd", 0.7)];
+    const layers = () => [strokeLayer("stretches", strokes, "odd", 0.5)];
     return { layers, legend: [[`Odd stretches of the first ${strokes.length} trips`, "odd", 2]] };
   }
 

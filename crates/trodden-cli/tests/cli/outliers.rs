@@ -1,6 +1,6 @@
-use std::collections::HashMap;
+use std::{collections::HashMap, fmt::Write};
 
-use crate::support::{Folder, column, plain_fleet, shuffled};
+use crate::support::{Folder, NOON, column, plain_fleet, shuffled};
 
 fn simulated() -> Folder {
     let folder = Folder::new();
@@ -39,6 +39,45 @@ fn a_budget_sets_the_number_of_flags() {
 #[test]
 fn trips_without_peers_keep_their_row_and_say_why() {
     let outcome = Folder::with("in.csv", plain_fleet()).run("outliers in.csv");
-    assert_eq!(outcome.column("score"), ["", ""]);
+    assert_eq!(["score", "kind"].map(|name| outcome.column(name)), [["", ""], ["group outlier"; 2]]);
     assert!(outcome.column("reason").iter().all(|reason| reason.contains("too few other trips")));
+}
+
+#[test]
+fn stretches_and_the_roll_up_agree_with_the_ranking() {
+    let folder = simulated();
+    let outcome = folder.run("outliers fleet.csv --stretches odd.csv --by-object cabs.csv");
+    let flagged = outcome.count("flagged") as usize;
+    assert_eq!(column(&folder.read("odd.csv"), "reason"), outcome.column("reason")[..flagged]);
+    let lengths = folder.run("trips odd.csv").numbers("length_m").iter().sum::<f64>();
+    assert!((lengths / outcome.numbers("odd_length_m")[..flagged].iter().sum::<f64>() - 1.0).abs() < 0.001);
+
+    let total = |name| {
+        column(&folder.read("cabs.csv"), name)
+            .iter()
+            .map(|count| count.parse::<usize>().unwrap())
+            .sum::<usize>()
+    };
+    assert_eq!((total("trips"), total("unusual") + total("data_faults")), (2000, flagged));
+}
+
+#[test]
+fn a_route_that_is_usual_for_others_is_unusual_within_a_kind() {
+    // Vans keep to the south and buses, on Saturday, to the north. Van 0 goes north.
+    let mut text = "type,trip,time,x,y\n".to_owned();
+    for trip in 0..60 {
+        let (kind, start) = if trip < 30 { ("van", NOON) } else { ("bus", NOON + 86_400) };
+        let side = if trip == 0 || kind == "bus" { 1 } else { -1 };
+        for (step, y) in (0..).zip([0, 800, 800, 0]) {
+            writeln!(text, "{kind},{trip},{},{},{}", start + 100 * step, 1000 * step, side * y + trip % 3)
+                .unwrap();
+        }
+    }
+    let folder = Folder::with("in.csv", text);
+    assert_eq!(folder.run("outliers in.csv").count("flagged"), 0);
+    for (key, value) in [("type", "van"), ("weekday", "Friday")] {
+        let outcome = folder.run(&format!("outliers in.csv --within {key}"));
+        let first = ["trip", "kind", "within"].map(|name| outcome.column(name).remove(0));
+        assert_eq!((outcome.count("flagged"), first), (1, ["0", "other route", value].map(String::from)));
+    }
 }

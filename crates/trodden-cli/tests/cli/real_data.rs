@@ -75,3 +75,29 @@ fn the_labelled_routes_are_ranked_well() {
     let mean = sets.split(' ').map(auc).sum::<f64>() / 12.0;
     assert!(mean >= 0.993, "{mean}");
 }
+
+#[test]
+#[ignore = "skipped without the real recordings"]
+fn traclus_finds_the_published_numbers_of_clusters() {
+    for (arguments, published) in [
+        ("animals/deer_1995.tra --radius 29 --min-traffic 8", 2),
+        ("formats/hurricane1950_2006.tra --radius 30 --min-traffic 6", 7),
+    ] {
+        assert_eq!(
+            Folder::new().run(&format!("corridors DATA/{arguments} --method traclus")).count("corridors"),
+            published
+        );
+    }
+}
+
+#[test]
+#[ignore = "skipped without the real recordings"]
+fn ships_and_cattle_have_corridors_with_no_option() {
+    for (input, counts) in
+        [("ships/new-york-week.csv.gz", 100..300), ("animals/starkey-cattle.csv.gz", 10..100)]
+    {
+        let outcome = Folder::new().run(&format!("corridors DATA/{input}"));
+        assert!(counts.contains(&outcome.count("corridors")), "{input}");
+        assert!(outcome.numbers("length_m").iter().any(|&metres| metres > 4000.0), "{input}");
+    }
+}

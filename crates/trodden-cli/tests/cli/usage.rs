@@ -42,6 +42,7 @@ fn wrong_usage_ends_with_2() {
     folder.refuse("trips in.csv --gap 30", 2, &["30min"]);
     folder.refuse("outliers in.csv --source 1,2", 2, &["--destination"]);
     folder.refuse("trips in.csv --timezone Mars/Olympus", 2, &["Europe/Lisbon"]);
+    folder.refuse("outliers in.csv --report r.html --tiles https://a;b/{z}/{x}/{y}", 2, &["{z}"]);
     folder.refuse("simulate --stands 1", 2, &["from 2 to 40"]);
 }
 
@@ -60,4 +61,6 @@ fn the_demo_says_that_its_data_is_simulated() {
     let folder = Folder::new();
     assert!(String::from_utf8(folder.succeed("demo").stderr).unwrap().contains("simulated"));
     assert_eq!(folder.read("trodden-demo/trips.csv").lines().count(), 10_001);
+    let page = folder.read("trodden-demo/report.html");
+    assert!(page.contains(r#""outliers":{"#) && page.contains(r#""corridors":{"#));
 }

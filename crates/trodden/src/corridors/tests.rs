@@ -100,7 +100,7 @@ fn a_wide_lane_is_one_corridor_and_parallel_streets_are_two() {
 }
 
 #[test]
-fn pacing_standing_and_wandering_make_no_corridor() {
+fn pacing_and_standing_make_no_corridor_and_wandering_next_to_none() {
     assert_eq!(planar(&traffic(&[WEST, EAST].repeat(20), 1, 10.0)), []);
 
     let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(1);
@@ -132,7 +132,7 @@ fn pacing_standing_and_wandering_make_no_corridor() {
             .iter()
             .map(|found| found.length_m)
             .collect();
-        assert!(lengths.iter().sum::<f64>() < 3000.0, "{count}: {lengths:?}");
+        assert!(lengths.iter().sum::<f64>() < 0.01 * f64::from(count) * 15_000.0, "{count}: {lengths:?}");
     }
 }
 

@@ -6,6 +6,9 @@ use crate::{
     groups::{Member, farthest_position},
 };
 
+/// How far apart two fixes of a receiver at rest lie, at most.
+const SCATTER_M: f64 = 30.0;
+
 /// The map that a group's trips are compared on. Its origin is MiPo's middle point, and its x axis
 /// runs from the source to the destination.
 ///
@@ -37,11 +40,18 @@ impl Layout {
         Self { half_span_m: -frame.flatten_place(source).x, frame }
     }
 
-    /// Fills `line` with a trip as it lies on the map, running the group's way.
+    /// Fills `line` with a trip as it lies on the map, running the group's way. A fix stays on the one
+    /// before until it is clear of its scatter, or a long wait would add up to a long way.
     #[inline]
     pub fn draw(&self, trip: &Trip<'_>, reversed: bool, line: &mut Vec<Point>) {
         line.clear();
         line.extend(trip.positions.iter().map(|&position| self.frame.flatten(position)));
+        let scatter_m = SCATTER_M.min(0.02 * self.half_span_m.abs());
+        for fix in 1..line.len() - 1 {
+            let (here, before) = (line[fix], line[fix - 1]);
+            let is_clear = (here.x - before.x).powi(2) + (here.y - before.y).powi(2) > scatter_m * scatter_m;
+            line[fix] = if is_clear { here } else { before };
+        }
         if reversed {
             line.reverse();
         }

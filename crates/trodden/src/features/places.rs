@@ -26,14 +26,14 @@ impl Places {
         places
     }
 
-    /// By how much the way between one place and each other is longer than twice its chord. A corner or
-    /// a semicircle has no surplus; going back the way one came has all its length.
+    /// By how much the way between one place and each other is longer than `chords` times its chord. At
+    /// two, a corner or a semicircle has no surplus; going back the way one came has all its length.
     #[inline(always)]
-    pub fn surpluses_m(&self, from: usize) -> [f32; PLACES] {
+    pub fn surpluses_m(&self, from: usize, chords: f32) -> [f32; PLACES] {
         let (mut surpluses_m, spacing_m) = ([0.0; PLACES], (self.length_m / PLACES as f64) as f32);
         for (to, surplus_m) in (0_i32..).zip(&mut surpluses_m) {
             let (x, y) = (self.xs[to as usize] - self.xs[from], self.ys[to as usize] - self.ys[from]);
-            *surplus_m = (to - from as i32).abs() as f32 * spacing_m - 2.0 * (x * x + y * y).sqrt();
+            *surplus_m = (to - from as i32).abs() as f32 * spacing_m - chords * (x * x + y * y).sqrt();
         }
         surpluses_m
     }

@@ -55,7 +55,7 @@ impl Profile {
 fn loop_m(places: &Places) -> f32 {
     let mut worst = [0.0_f32; PLACES];
     for from in (0..PLACES).step_by(LOOP_STRIDE) {
-        for (worst_m, surplus_m) in worst.iter_mut().zip(places.surpluses_m(from)) {
+        for (worst_m, surplus_m) in worst.iter_mut().zip(places.surpluses_m(from, 2.0)) {
             *worst_m = if surplus_m > *worst_m { surplus_m } else { *worst_m };
         }
     }

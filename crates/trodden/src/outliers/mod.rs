@@ -150,16 +150,7 @@ impl Outliers {
                 self.groups.get(group).sample(trips, COMPARED_TRIPS).into_iter().map(|member| member.trip);
             let peers = Peers::new(trips, sample, self.usuals[group].clone());
             let explain = |&(trip, scored): &(u32, Scored)| {
-                (
-                    trip,
-                    Explanation::of(
-                        &trips.get(trip as usize),
-                        trip,
-                        scored.signals,
-                        &peers,
-                        trips.rules().speed_limit,
-                    ),
-                )
+                (trip, Explanation::of(trips, trip, scored.signals, &peers))
             };
             let found: Vec<_> = due.par_iter().with_min_len(16).map(explain).collect();
             progress.advance(due.len() as u64).map(|()| found)

@@ -1,12 +1,15 @@
 use std::ops::Range;
 
 use crate::{
-    Point, Time, Trip,
+    Point, Space, Time, Trip,
     features::{Layout, PLACES, Places},
 };
 
 /// An object that stays within this distance is standing.
 const STANDING_M: f64 = 75.0;
+
+/// A loop is this many times as long as its chord. A route round three sides of a square is none.
+const LOOP_CHORDS: f32 = 4.0;
 
 /// One trip on its group's map, in its own direction.
 pub(super) struct Course<'a> {
@@ -43,6 +46,23 @@ impl<'a> Course<'a> {
         places.start as f64 * spacing_m..places.end as f64 * spacing_m
     }
 
+    /// A stretch as distances along the trip's own fixes, whose scatter the map leaves out.
+    pub fn as_recorded(&self, stretch_m: &Range<f64>, trip: &Trip<'_>, space: Space) -> Range<f64> {
+        let recorded_m = |along_m: f64, fix: usize| {
+            let fix = fix.clamp(1, self.line.len() - 1);
+            let step_m = |&[from, to]: &[Point; 2]| space.distance_m(from, to);
+            let share =
+                (along_m - self.along_m[fix - 1]) / (self.along_m[fix] - self.along_m[fix - 1]).max(1e-9);
+            let before_m =
+                trip.positions[..fix].array_windows().map(step_m).fold(0.0, |sum, step_m| sum + step_m);
+            before_m + share.clamp(0.0, 1.0) * step_m(&[trip.positions[fix - 1], trip.positions[fix]])
+        };
+        let Range { start, end } = *stretch_m;
+        let (first, last) =
+            (self.along_m.partition_point(|&at| at < start), self.along_m.partition_point(|&at| at <= end));
+        recorded_m(start, first)..recorded_m(end, last)
+    }
+
     /// Where and for how many seconds it stood longest.
     pub fn longest_stop(&self) -> (Range<f64>, f64) {
         let (mut anchor, mut longest) = (0, (0.0..0.0, 0.0));
@@ -57,10 +77,10 @@ impl<'a> Course<'a> {
         longest
     }
 
-    /// The stretch that is most longer than twice its chord, and by how much. Going there, back and
+    /// The stretch that is most a loop, and its length as one. Going there, back and
     /// there again makes two such stretches, and this spans both.
     pub fn worst_loop(&self) -> (Range<f64>, f64) {
-        let starts = || (0..PLACES).step_by(2).map(|from| (from, self.places.surpluses_m(from)));
+        let starts = || (0..PLACES).step_by(2).map(|from| (from, self.places.surpluses_m(from, LOOP_CHORDS)));
         let highest = |surpluses_m: &[f32]| surpluses_m.iter().copied().fold(0.0, f32::max);
         let worst: Vec<f32> = starts().map(|(_, surpluses_m)| highest(&surpluses_m)).collect();
         let worst_m = highest(&worst);

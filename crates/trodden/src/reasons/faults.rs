@@ -14,6 +14,8 @@ const SCATTER_M: f64 = 50.0;
 /// A silence of this many usual intervals is a gap.
 const GAP_INTERVALS: f64 = 4.0;
 const LEAST_GAP_S: f64 = 60.0;
+/// A trip with this many steps shows that its own receiver reports more slowly than the others.
+const TELLING_STEPS: usize = 5;
 /// A derived speed limit is twice the highest real speeds. This share of it is still too fast to trust.
 const DOUBTFUL_SPEED: f64 = 0.65;
 /// The cosine beyond which a track turns sharply, and that beyond which it turns straight back.
@@ -107,7 +109,9 @@ impl Faults {
         let seconds: Vec<f64> =
             course.times.array_windows().map(|[from, to]| to.seconds_since(*from)).collect();
         let cosines: Vec<f64> = std::iter::once(1.0).chain(turns(&course.line)).chain([1.0]).collect();
-        let gap_s = LEAST_GAP_S.max(GAP_INTERVALS * usual.interval_s.max(median(seconds.iter().copied())));
+        let own_interval_s =
+            if seconds.len() < TELLING_STEPS { 0.0 } else { median(seconds.iter().copied()) };
+        let gap_s = LEAST_GAP_S.max(GAP_INTERVALS * usual.interval_s.max(own_interval_s));
         let limit_mps = limit.map_or(f64::INFINITY, |limit| {
             if limit.yields {
                 (DOUBTFUL_SPEED * limit.speed.mps()).max(1.3 * usual.top_speed_mps)
@@ -139,7 +143,7 @@ impl Faults {
         Self((0..seconds.len()).filter_map(faulty).collect())
     }
 
-    /// The fault, and its stretch, that accounts for a trip taking `extra_s` too long.
+    /// The fault, and its stretch, that accounts for `extra_s` of a trip's time.
     pub fn explaining_delay(&self, extra_s: f64) -> Option<(Fault, Range<f64>)> {
         self.main(EXPLAINS * extra_s, |step| if step.fault == Fault::Gap { step.seconds } else { 0.0 })
     }

@@ -10,7 +10,7 @@ use std::ops::Range;
 pub use self::faults::Fault;
 pub(crate) use self::peers::Peers;
 use self::{course::Course, faults::Faults};
-use crate::{Signals, SpeedLimit, Trip};
+use crate::{Signals, Trips};
 
 /// A route within this share of the usual length is as long as the usual one.
 const SAME_LENGTH: f64 = 0.1;
@@ -78,14 +78,8 @@ pub struct Explanation {
 }
 
 impl Explanation {
-    /// `index` is the trip's place among all trips, so that it is not its own peer.
-    pub(crate) fn of(
-        trip: &Trip<'_>,
-        index: u32,
-        signals: Signals,
-        peers: &Peers,
-        limit: Option<SpeedLimit>,
-    ) -> Self {
+    pub(crate) fn of(trips: &Trips, index: u32, signals: Signals, peers: &Peers) -> Self {
+        let trip = &trips.get(index as usize);
         let (course, usual) = (Course::new(trip, &peers.usual.layout), &peers.usual);
         let extra_length_m =
             (course.length_m() - course.chord_m() - usual.excess_m).min(course.length_m() - course.chord_m());
@@ -113,11 +107,14 @@ impl Explanation {
             _ => (Kind::OtherRoute, straying.stretch_m.clone()),
         };
 
-        let faults = Faults::of(&course, &peers.recording, limit);
+        let faults = Faults::of(&course, &peers.recording, trips.rules().speed_limit);
         let fault = if is_about_time {
             faults.explaining_delay(extra_s)
         } else {
-            faults.explaining_stretch(&stretch_m, extra_length_m)
+            // A trip that was silent most of the time may well be two.
+            faults
+                .explaining_stretch(&stretch_m, extra_length_m)
+                .or_else(|| faults.explaining_delay(trip.duration_s()?))
         };
         let (kind, stretch_m) =
             fault.map_or((kind, stretch_m), |(fault, stretch_m)| (Kind::DataFault(fault), stretch_m));
@@ -128,7 +125,7 @@ impl Explanation {
             extra_length_m,
             usual_and_extra_s,
             longest_stop_s,
-            stretch_m,
+            stretch_m: course.as_recorded(&stretch_m, trip, trips.space()),
             same_way: straying.same_way.filter(|_| has_strayed),
             compared: straying.compared,
         }

@@ -114,13 +114,13 @@ fn a_long_stop_is_timed() {
         (1..=180).map(|wait| (300.0 + 10.0 * f64::from(wait), Point::new(1000.0, 2000.0))).step_by(6),
     );
     let words = among_usual(&[trip]).explanation(0).unwrap().to_string();
-    assert_eq!(words, "stood for 29 min after 3 km; took 43 min against the usual 13 min");
+    assert_eq!(words, "stood for 30 min after 3 km; took 43 min against the usual 13 min");
 }
 
 #[test]
 fn faults_rank_below_journeys_and_a_small_one_hides_no_detour() {
     let wild = changed(|fix, seconds, at| {
-        Some((seconds, if (30..50).contains(&fix) { Point::new(at.x, 90_000.0) } else { at }))
+        Some((seconds, if (30..50).contains(&fix) { Point::new(at.x, 5000.0) } else { at }))
     });
     let mut patchy = detour();
     patchy.drain(3..12);

@@ -15,8 +15,8 @@ const MAX_CLUSTERS: NonZeroUsize = NonZeroUsize::new(1_000_000).expect("it is no
 const LEAST_RADIUS_M: f64 = 20.0;
 const LEAST_GAP_S: f64 = 60.0;
 /// A derived life is the longest of these that fits [`LIVES`] times into the data.
-const ROUND_LIVES_S: [f64; 10] =
-    [1.0, 10.0, 60.0, 600.0, 3600.0, 10_800.0, 21_600.0, 86_400.0, 604_800.0, 2_592_000.0];
+const ROUND_LIVES_S: [f64; 11] =
+    [1.0, 10.0, 60.0, 300.0, 900.0, 3600.0, 10_800.0, 21_600.0, 86_400.0, 604_800.0, 2_592_000.0];
 const LIVES: f64 = 20.0;
 
 /// The user's wishes for the online phase. The default derives everything.

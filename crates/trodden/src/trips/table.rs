@@ -23,6 +23,9 @@ struct Header {
     track: u32,
     tag: u32,
     length_m: f64,
+    /// Also among the fixes. A ranking is written in random order, and would miss the cache there.
+    span: [Time; 2],
+    hash: u64,
 }
 
 /// A view of one trip. It has at least one fix.
@@ -36,18 +39,18 @@ pub struct Trip<'a> {
     pub times: &'a [Time],
     /// The distance travelled.
     pub length_m: f64,
-    tag: u32,
+    header: &'a Header,
 }
 
 impl Trip<'_> {
     /// The time of the first fix.
     pub fn start_time(&self) -> Time {
-        self.times[0]
+        self.header.span[0]
     }
 
     /// The time of the last fix.
     pub fn end_time(&self) -> Time {
-        self.times[self.times.len() - 1]
+        self.header.span[1]
     }
 
     /// The time from first to last fix, if there are times.
@@ -83,8 +86,7 @@ impl Trip<'_> {
 
     /// A hash of what names the trip, by which samples are picked.
     pub(crate) fn stable_hash(&self) -> u64 {
-        let start = self.start_time().micros().map_or(self.positions[0].x.to_bits(), i64::cast_unsigned);
-        hash::mix(self.track.stable_hash() ^ start)
+        self.header.hash
     }
 }
 
@@ -107,7 +109,11 @@ impl Trips {
         let filled =
             |tag: u32| self.attributes[tag as usize].iter().filter(|value| !value.is_empty()).count();
         let tags = trip.iter().rev().map(|clean| clean.fix.tag);
+        let (first, last) = (trip[0].fix, trip[trip.len() - 1].fix);
+        let start = first.time.micros().map_or(first.position.x.to_bits(), i64::cast_unsigned);
         self.headers.push(Header {
+            span: [first.time, last.time],
+            hash: hash::mix(self.tracks[track].stable_hash() ^ start),
             first_fix: self.positions.len(),
             fixes: trip.len(),
             track: track as u32,
@@ -156,7 +162,7 @@ impl Trips {
             positions: &self.positions[fixes.clone()],
             times: &self.times[fixes],
             length_m: header.length_m,
-            tag: header.tag,
+            header,
         }
     }
 
@@ -167,7 +173,7 @@ impl Trips {
 
     /// A trip's value in each attribute column, from the first of its fixes that has most of them.
     pub fn attributes(&self, trip: &Trip<'_>) -> &[Box<str>] {
-        self.attributes.get(trip.tag as usize).map_or(&[], |values| values)
+        self.attributes.get(trip.header.tag as usize).map_or(&[], |values| values)
     }
 
     /// The place of a trip among those of its object, counting from 0.

@@ -2,7 +2,7 @@
 
 use super::{
     field::Field,
-    trace::{Station, length_m},
+    trace::{NARROW_HALF_WIDTH, Station, length_m},
 };
 use crate::{geo::Buckets, stats::median};
 
@@ -24,12 +24,32 @@ const END_STATIONS: usize = 6;
 type Ridge = Vec<Station>;
 
 pub(super) fn connect(ridges: Vec<Ridge>, field: &Field) -> Vec<Ridge> {
-    let mut ridges = join_at_corners(ridges, field);
+    let mut ridges = join_at_corners(without_strands(ridges, field), field);
     ridges.retain(|ridge| length_m(ridge) >= LEAST_ALONE * field.scale_m);
     for ridge in &mut ridges {
         smooth(ridge);
     }
     cut_at_junctions(ridges, field)
+}
+
+/// Leaves out short ridges that lie within a much wider one. A wide lane frays where it ends.
+fn without_strands(ridges: Vec<Ridge>, field: &Field) -> Vec<Ridge> {
+    let half_width_m = |ridge: &Ridge| median(ridge.iter().map(|station| station.probe().half_width_m));
+    let mut lanes = Buckets::new(field.space, 4.0 * field.scale_m, []);
+    for (ridge, reach_m) in ridges.iter().map(|ridge| (ridge, half_width_m(ridge))) {
+        for station in ridge.iter().filter(|_| reach_m > NARROW_HALF_WIDTH * field.scale_m) {
+            lanes.insert_near(station.place, 2.0 * reach_m, (station.place, station.heading, reach_m));
+        }
+    }
+    let stands = |ridge: &Ridge| {
+        let (middle, own_m, length_m) = (&ridge[ridge.len() / 2], half_width_m(ridge), length_m(ridge));
+        !lanes.at(middle.place).iter().any(|&(place, heading, reach_m)| {
+            let is_inside = (middle.place - place).norm() < 2.0 * reach_m
+                && heading.dot(middle.heading) > STRAIGHT_ON_COS;
+            is_inside && own_m < 0.7 * reach_m && length_m < 4.0 * reach_m
+        })
+    };
+    ridges.into_iter().filter(stands).collect()
 }
 
 /// The start or the end of a ridge.
@@ -179,6 +199,7 @@ fn cut(mut ridge: Ridge, mut cuts: Vec<usize>, least_m: f64) -> Vec<Ridge> {
     let mut pieces = Vec::new();
     cuts.sort_unstable();
     for at in cuts.into_iter().rev() {
+        let least_m = least_m.max(2.0 * ridge.get(at).map_or(0.0, |station| station.probe().half_width_m));
         if length_m(&ridge[at..]) >= least_m && length_m(&ridge[..=at]) >= least_m {
             let piece = ridge.split_off(at);
             ridge.push(Station { patches: Vec::new(), ..piece[0] });

@@ -48,7 +48,7 @@ pub(super) struct Sighting {
 /// well as on a sea lane.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Section {
-    probe: Probe,
+    pub probe: Probe,
     /// Half its thickness along the heading.
     pub depth_m: f64,
     pub seen: Vec<Sighting>,

@@ -8,14 +8,20 @@ use super::{
     field::{Field, PATCH},
     section::{Hill, Probe, Section, Sighting, background_passes},
 };
-use crate::{Progress, Result, geo::Vec3, stats::median, traffic::Objects};
+use crate::{
+    Progress, Result,
+    geo::Vec3,
+    stats::{median, quantile},
+    traffic::Objects,
+};
 
 /// The length of a step, as a share of the section's depth.
 const STEP: f64 = 0.5;
-/// Half the widest lane, in scales.
+/// Half the widest narrow lane, and the widest of all, in scales.
+pub(super) const NARROW_HALF_WIDTH: f64 = 2.0;
 const MOST_HALF_WIDTH: f64 = 12.0;
-/// The traffic has ended where it leans back this much.
-const ENDED_LEAN: f64 = -0.55;
+/// The traffic has ended where it leans back this much: on a narrow lane, and on a wide one.
+const ENDED_LEAN: (f64, f64) = (-0.55, -0.35);
 /// Traffic along a lane varies, so one that has begun goes on down to this share of the least.
 const GOES_ON: f64 = 0.7;
 /// A ridge has joined another where that holds this share of its traffic.
@@ -28,6 +34,8 @@ const HELD_ACROSS: f64 = 0.5;
 const HELD_COS: f64 = 0.94;
 /// A ridge is at least this many times as long as the scale, and as its own width.
 const LEAST_ASPECT: f64 = 1.4;
+/// A wide one is at least this many times as long as its widest parts.
+const WIDE_ASPECT: f64 = 3.5;
 /// A ridge is chance if most other headings have this share of its traffic.
 const CHANCE_SHARE: f64 = 0.25;
 const FREE: u32 = u32::MAX;
@@ -53,14 +61,24 @@ pub(super) fn length_m(ridge: &[Station]) -> f64 {
     ridge.array_windows().map(|[a, b]| (b.place - a.place).norm()).sum()
 }
 
+/// What has failed from a patch or one beside it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Tried {
+    Nothing,
+    Wide,
+    Narrow,
+}
+
 pub(super) struct Tracer<'a> {
     field: &'a Field<'a>,
     min_objects: usize,
     min_passes: f64,
     /// For each patch, the number of the station that holds it.
     holders: Vec<u32>,
-    /// Patches that are not worth starting from.
-    tried: Vec<bool>,
+    tried: Vec<Tried>,
+    /// The limit of the current attempt, and whether it has gone beyond that of a narrow lane.
+    most_half_width_m: f64,
+    has_widened: bool,
     stations: u32,
     section: Section,
 }
@@ -74,7 +92,9 @@ impl<'a> Tracer<'a> {
             // Sampling makes a count a little uneven.
             min_passes: min_traffic as f64 - 0.5,
             holders: vec![FREE; patches],
-            tried: vec![false; patches],
+            tried: vec![Tried::Nothing; patches],
+            most_half_width_m: 0.0,
+            has_widened: false,
             stations: 0,
             section: Section::default(),
         }
@@ -95,11 +115,39 @@ impl<'a> Tracer<'a> {
         Ok(ridges)
     }
 
+    /// Tries for a lane of any width, and then for a narrow one: scattered narrow lanes that happen to
+    /// run side by side look like a wide one, but not for long.
     fn trace(&mut self, seed: usize) -> Option<Vec<Station>> {
-        if self.tried[seed] || self.holders[seed] != FREE {
-            return None;
+        for (trial, half_width) in [(Tried::Wide, MOST_HALF_WIDTH), (Tried::Narrow, NARROW_HALF_WIDTH)] {
+            if self.tried[seed] < trial && self.holders[seed] == FREE {
+                self.most_half_width_m = half_width * self.field.scale_m;
+                self.has_widened = false;
+                let (ridge, touched) = self.attempt(seed);
+                if ridge.is_some() {
+                    return ridge;
+                }
+                let tried = if self.has_widened { trial } else { Tried::Narrow };
+                for patch in touched {
+                    self.tried[patch as usize] = tried.max(self.tried[patch as usize]);
+                }
+            }
         }
-        let start = self.settle(seed).filter(|hill| self.has_traffic(hill, 1.0))?;
+        None
+    }
+
+    /// The ridge through a seed, or else the patches that would do no better as seeds.
+    fn attempt(&mut self, seed: usize) -> (Option<Vec<Station>>, Vec<u32>) {
+        let patch = &self.field.patches[seed];
+        self.section
+            .survey(Probe { place: patch.place, heading: patch.heading, half_width_m: 0.0 }, self.field);
+        let is_near = |sighting: &&Sighting| {
+            sighting.across_m.abs() < 0.75 * self.field.scale_m && sighting.cos > HELD_COS
+        };
+        let mut touched: Vec<u32> =
+            self.section.seen.iter().filter(is_near).map(|sighting| sighting.patch).collect();
+        let Some(start) = self.settle().filter(|hill| self.has_traffic(hill, 1.0)) else {
+            return (None, touched);
+        };
         let first = self.stations;
         let middle = self.hold(&start);
         let ahead = self.walk(start.probe, 1.0, first);
@@ -107,31 +155,35 @@ impl<'a> Tracer<'a> {
         ridge.reverse();
         ridge.push(middle);
         ridge.extend(ahead);
-
-        let width_m = 2.0 * median(ridge.iter().map(|station| station.probe().half_width_m));
-        let chance = |station: &Station| background_passes(station.probe(), self.field) / station.passes;
-        if length_m(&ridge) >= LEAST_ASPECT * width_m.max(self.field.scale_m)
-            && median(ridge.iter().step_by(ridge.len().div_ceil(16)).map(chance)) < CHANCE_SHARE
-        {
-            return Some(ridge);
+        if self.stands(&ridge) {
+            return (Some(ridge), Vec::new());
         }
         for &patch in ridge.iter().flat_map(|station| &station.patches) {
-            (self.holders[patch as usize], self.tried[patch as usize]) = (FREE, true);
+            self.holders[patch as usize] = FREE;
+            touched.push(patch);
         }
-        None
+        (None, touched)
     }
 
-    /// Moves from a seed onto the centre of its lane, and takes on the lane's width.
-    fn settle(&mut self, seed: usize) -> Option<Hill> {
-        let patch = &self.field.patches[seed];
-        let mut probe = Probe { place: patch.place, heading: patch.heading, half_width_m: 0.0 };
-        for round in 0..8 {
-            self.section.survey(probe, self.field);
-            for sighting in self.section.seen.iter().filter(|_| round == 0) {
-                let is_near = sighting.across_m.abs() < 0.75 * self.field.scale_m;
-                self.tried[sighting.patch as usize] |= is_near && sighting.cos > HELD_COS;
-            }
-            let (hill, depth_m) = (self.free_hill(0..0)?, self.section.depth_m);
+    /// Whether a ridge is long for its width, and more than chance.
+    fn stands(&self, ridge: &[Station]) -> bool {
+        let mut widths_m: Vec<f64> = ridge.iter().map(|station| 2.0 * station.probe().half_width_m).collect();
+        let widest_m = quantile(&mut widths_m, 0.9).unwrap_or(0.0);
+        let is_wide = widest_m > 2.0 * NARROW_HALF_WIDTH * self.field.scale_m;
+        let least_m = if is_wide {
+            WIDE_ASPECT * widest_m
+        } else {
+            LEAST_ASPECT * median(widths_m).max(self.field.scale_m)
+        };
+        let chance = |station: &Station| background_passes(station.probe(), self.field) / station.passes;
+        length_m(ridge) >= least_m
+            && median(ridge.iter().step_by(ridge.len().div_ceil(16)).map(chance)) < CHANCE_SHARE
+    }
+
+    /// Moves the section onto the centre of its lane, and gives it the lane's width.
+    fn settle(&mut self) -> Option<Hill> {
+        for _ in 0..8 {
+            let (hill, Section { probe, depth_m, .. }) = (self.free_hill(0..0)?, &self.section);
             let is_turning = hill.probe.heading.dot(probe.heading) < 0.995;
             if hill.probe.depth_m(self.field) < 1.1 * depth_m
                 && hill.centre_m.abs() < 0.1 * depth_m
@@ -139,7 +191,7 @@ impl<'a> Tracer<'a> {
             {
                 return Some(hill);
             }
-            probe = hill.probe;
+            self.section.survey(hill.probe, self.field);
         }
         None
     }
@@ -152,8 +204,12 @@ impl<'a> Tracer<'a> {
             self.section.survey(probe, self.field);
             // The last few stations hold what lies around this one. Any older ones mean a full circle.
             let own = if stations.len() < 8 { first } else { self.stations - 8 }..self.stations;
-            let goes_on = |hill: &Hill| sense * hill.lean > ENDED_LEAN && self.has_traffic(hill, GOES_ON);
-            let Some(hill) = self.free_hill(own).filter(goes_on) else { return stations };
+            let ended_lean =
+                if self.section.depth_m > self.field.scale_m { ENDED_LEAN.1 } else { ENDED_LEAN.0 };
+            let hill = self
+                .free_hill(own)
+                .filter(|hill| sense * hill.lean > ended_lean && self.has_traffic(hill, GOES_ON));
+            let Some(hill) = hill else { return stations };
             let station = self.hold(&hill);
             if station.patches.is_empty() && stations.last().is_some_and(|last| last.patches.is_empty()) {
                 return stations;
@@ -168,7 +224,7 @@ impl<'a> Tracer<'a> {
 
     /// The section's hill, unless stations other than `own` hold it. Then it is the shoulder that they
     /// have left, if that is a lane in its own right, such as the middle of a river beside a ferry.
-    fn free_hill(&self, own: Range<u32>) -> Option<Hill> {
+    fn free_hill(&mut self, own: Range<u32>) -> Option<Hill> {
         let is_taken = |sighting: &Sighting| {
             let holder = self.holders[sighting.patch as usize];
             holder != FREE && !own.contains(&holder)
@@ -187,7 +243,8 @@ impl<'a> Tracer<'a> {
             };
             (shoulder.passes >= SHOULDER.0 * whole.passes && taken().all(is_clear)).then_some(shoulder)?
         };
-        (hill.probe.half_width_m <= MOST_HALF_WIDTH * self.field.scale_m).then_some(hill)
+        self.has_widened |= hill.probe.half_width_m > NARROW_HALF_WIDTH * self.field.scale_m;
+        (hill.probe.half_width_m <= self.most_half_width_m).then_some(hill)
     }
 
     /// The patches of the section that one step covers, within `reach_m` of a hill's centre.
