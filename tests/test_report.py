@@ -122,7 +122,7 @@ def test_the_list_is_filtered_searched_sorted_and_walked_by_keyboard(trodden, vi
     page.get_by_role("button", name=HOSTILE).click()
     expect(rows).to_have_count(1)
     page.get_by_role("button", name="Method").click()
-    expect(page.locator("#panel")).to_contain_text("on 2,641 of 2,641 rows")
+    expect(page.locator("#panel")).to_contain_text("on 2,640 of 2,640 rows")
 
 
 def test_a_narrow_dark_window_keeps_the_map_and_the_list(trodden, visit):

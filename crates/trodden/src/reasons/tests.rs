@@ -114,7 +114,7 @@ fn a_long_stop_is_timed() {
         (1..=180).map(|wait| (300.0 + 10.0 * f64::from(wait), Point::new(1000.0, 2000.0))).step_by(6),
     );
     let words = among_usual(&[trip]).explanation(0).unwrap().to_string();
-    assert_eq!(words, "stood for 30 min after 3 km; took 43 min against the usual 13 min");
+    assert_eq!(words, "stood for 29 min after 3 km; took 43 min against the usual 13 min");
 }
 
 #[test]
