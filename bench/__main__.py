@@ -1,7 +1,7 @@
 import argparse
 from collections.abc import Callable
 
-from . import cc_trs, corridors, outliers, readers, reasons
+from . import cc_trs, corridors, detectors, mipo, outliers, readers, reasons
 from .harness import DATA
 
 BENCHMARKS: dict[str, Callable[[], None]] = {
@@ -15,9 +15,13 @@ BENCHMARKS: dict[str, Callable[[], None]] = {
     "roads": corridors.simulated_roads,
     "corridors-speed": corridors.speed,
     "cc-trs": cc_trs.experiments,
+    "mipo-tables": mipo.tables,
+    "mipo-times": mipo.times,
+    "mipo-uses": mipo.uses,
+    "detectors": detectors.against_pyod,
     "readers": readers.speed,
 }
-SIMULATED_ONLY = {"outliers-scaling", "roads"}
+SIMULATED_ONLY = {"outliers-scaling", "roads", "mipo-times", "mipo-uses"}
 
 parser = argparse.ArgumentParser(prog="bench/run")
 parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(BENCHMARKS)}")

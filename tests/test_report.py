@@ -177,3 +177,12 @@ def test_land_comes_with_data_that_spans_a_sea(trodden, visit):
     pd.DataFrame(routes).to_csv("sea.csv")
     trodden("corridors", "sea.csv", "--report", "report.html")
     assert np.ptp(pixels(visit(), (150, 157, 164), at_least=2000)[:, 0]) > 300
+
+
+def test_a_chosen_route_is_drawn_with_its_share(trodden, visit):
+    write_fleet()
+    trodden("routes", "fleet.csv", "--report", "report.html")
+    page = visit()
+    page.get_by_role("button", name="Group 1").click()
+    expect(page.locator("#card")).to_contain_text("39, 98% of the group")
+    assert np.ptp(pixels(page, ORANGE)[:, 1]) > 250

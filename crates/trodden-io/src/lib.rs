@@ -12,7 +12,7 @@ mod write;
 
 pub use error::{Error, Result};
 pub use read::{
-    BoundingBox, Crs, Filter, Input, ReadOptions, Role, TimeFormat, parse_encoding, parse_time,
+    BoundingBox, Crs, Filter, Input, ReadOptions, Role, TimeFormat, parse_encoding, parse_flag, parse_time,
     parse_timezone, read,
 };
 pub use summary::Summary;

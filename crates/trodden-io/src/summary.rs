@@ -3,8 +3,8 @@
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 use trodden::{
-    CorridorOptions, Corridors, Dropped, Grouping, Length, OutlierOptions, Outliers, Period, Space,
-    SpeedLimit, Stream, TraclusOptions, Trips,
+    CorridorOptions, Corridors, Dropped, FeatureOptions, Form, GroupOptions, Grouping, Length,
+    OutlierOptions, Outliers, Period, Scorer, Space, SpeedLimit, Stream, TraclusOptions, Trips,
 };
 
 /// What `--summary` writes. A parameter that is `null` was switched off.
@@ -78,7 +78,6 @@ impl Summary {
             "evicted": tally.evicted,
             "evicted_segments": tally.evicted_segments,
         });
-        let word = |choice: &dyn std::fmt::Debug| format!("{choice:?}").to_lowercase();
         let parameters = json!({
             "radius_m": rules.radius.metres(),
             "life_s": rules.life.seconds(),
@@ -152,10 +151,13 @@ impl Summary {
         Some(whole)
     }
 
-    /// Adds the account of scoring those trips.
-    pub fn with_outliers(self, outliers: &Outliers, options: &OutlierOptions) -> Self {
-        let counts =
-            json!({"groups": outliers.groups(), "scored": outliers.scored(), "flagged": outliers.flagged()});
+    /// Adds a count.
+    pub fn counting(self, name: &str, count: usize) -> Self {
+        self.with(json!({name: count}), json!({}))
+    }
+
+    /// Adds how the trips are grouped.
+    pub fn with_groups(self, options: &GroupOptions) -> Self {
         let grouping = match options.grouping {
             Grouping::Automatic => json!("automatic"),
             Grouping::Single => json!("single"),
@@ -165,12 +167,42 @@ impl Summary {
                 "radius_m": Length::metres(radius),
             }),
         };
-        let parameters = json!({
-            "grouping": grouping,
-            "either_direction": options.either_direction,
-            "top": options.top,
-            "threshold": outliers.threshold(),
-        });
-        self.with(counts, parameters)
+        self.with(json!({}), json!({"grouping": grouping, "either_direction": options.either_direction}))
     }
+
+    /// Adds the form of the features of `trips`.
+    pub fn with_features(self, options: &FeatureOptions, trips: &Trips) -> Self {
+        let form = match options.form {
+            Form::Plain => "default".to_owned(),
+            Form::Script => "paper".to_owned(),
+            form => word(&form),
+        };
+        self.with(json!({}), json!({"features": form, "bins": options.bins_for(trips), "medians": options.medians, "shares": options.shares}))
+    }
+
+    /// Adds the account of scoring `trips`.
+    pub fn with_outliers(self, trips: &Trips, outliers: &Outliers, options: &OutlierOptions) -> Self {
+        let counts =
+            json!({"groups": outliers.groups(), "scored": outliers.scored(), "flagged": outliers.flagged()});
+        let rule = options.threshold.map_or("default".to_owned(), |rule| word(&rule));
+        let summary = self.with(
+            counts,
+            json!({"top": options.top, "threshold_rule": rule, "threshold": outliers.threshold()}),
+        );
+        let Some(method) = &options.method else {
+            return summary.with(json!({}), json!({"detector": "default"}));
+        };
+        let shared = json!({"detector": method.scorer.to_string(), "neighbours": method.detector.neighbours, "seed": method.detector.seed});
+        let summary = summary.with(json!({}), shared);
+        match method.scorer {
+            Scorer::Baseline(_) => summary.with(json!({}), json!({"cell_m": method.cell.metres()})),
+            Scorer::Tabular(_) => summary
+                .with_features(&method.features, trips)
+                .with(json!({}), json!({"smoothing": word(&method.smoothing)})),
+        }
+    }
+}
+
+fn word(choice: &dyn std::fmt::Debug) -> String {
+    format!("{choice:?}").to_lowercase()
 }

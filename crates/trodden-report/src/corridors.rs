@@ -38,6 +38,7 @@ impl CorridorsPart {
             sets.iter().flat_map(|set| set.corridors).enumerate().collect();
         all.sort_by(|a, b| b.1.traffic.total_cmp(&a.1.traffic));
         all.truncate(MOST_CORRIDORS);
+        all.sort_by_key(|&(row, _)| row);
         let span = span(all.iter().map(|&(_, corridor)| corridor));
         let listed = |&(row, corridor): &(usize, &Corridor)| ListedCorridor {
             row: record(&table, row),

@@ -8,16 +8,20 @@ mod corridors;
 mod geometry;
 mod outliers;
 mod page;
+mod routes;
 
 use std::io::{self, Write};
 
 use serde::Serialize;
 use serde_json::value::RawValue;
-use trodden::{Fixes, Outliers, Space, Trips};
+use trodden::{Fixes, Outliers, Route, Space, Trips};
 use trodden_io::{Summary, Table, tables::CorridorSet};
 
 pub use self::page::Tiles;
-use self::{backdrop::Backdrop, corridors::CorridorsPart, geometry::Quantiser, outliers::OutliersPart};
+use self::{
+    backdrop::Backdrop, corridors::CorridorsPart, geometry::Quantiser, outliers::OutliersPart,
+    routes::RoutesPart,
+};
 
 /// A map page. Its size is bounded, and it says what it left out.
 #[derive(Debug, Serialize)]
@@ -31,6 +35,7 @@ pub struct Report {
     tiles: Option<Tiles>,
     outliers: Option<OutliersPart>,
     corridors: Option<CorridorsPart>,
+    routes: Option<RoutesPart>,
 }
 
 impl Report {
@@ -38,7 +43,16 @@ impl Report {
     pub fn new(title: &str, fixes: &Fixes, tiles: Option<Tiles>) -> Self {
         let (quantiser, backdrop) = Backdrop::of(fixes);
         let (space, tiles) = (fixes.space(), tiles.filter(|_| fixes.space() == Space::Geographic));
-        Self { title: title.to_owned(), space, quantiser, backdrop, tiles, outliers: None, corridors: None }
+        Self {
+            title: title.to_owned(),
+            space,
+            quantiser,
+            backdrop,
+            tiles,
+            outliers: None,
+            corridors: None,
+            routes: None,
+        }
     }
 
     /// Adds the top of the ranking. `table` is the one of [`trodden_io::tables::outliers`].
@@ -55,6 +69,11 @@ impl Report {
     /// Adds corridors.
     pub fn with_corridors(self, sets: &[CorridorSet<'_>], summary: &Summary) -> Self {
         Self { corridors: Some(CorridorsPart::new(sets, self.space, summary, self.quantiser)), ..self }
+    }
+
+    /// Adds the routes of `trips`.
+    pub fn with_routes(self, trips: &Trips, routes: &[Route], summary: &Summary) -> Self {
+        Self { routes: Some(RoutesPart::new(trips, routes, summary, self.quantiser)), ..self }
     }
 
     /// Writes the page.

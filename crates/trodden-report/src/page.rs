@@ -12,7 +12,7 @@ const STYLE: &str = include_str!("../web/style.css");
 const DECK: &str = include_str!("../web/vendor/deck.js");
 const LAND: &str = include_str!("../web/vendor/land.json");
 /// Each comes after those that it imports.
-const MODULES: [&str; 12] = [
+const MODULES: [&str; 13] = [
     include_str!("../web/data.js"),
     include_str!("../web/dom.js"),
     include_str!("../web/format.js"),
@@ -23,6 +23,7 @@ const MODULES: [&str; 12] = [
     include_str!("../web/charts.js"),
     include_str!("../web/trips.js"),
     include_str!("../web/corridors.js"),
+    include_str!("../web/routes.js"),
     include_str!("../web/method.js"),
     include_str!("../web/main.js"),
 ];

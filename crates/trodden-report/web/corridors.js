@@ -1,14 +1,14 @@
 // The corridors, over all time or one period.
 import { timeChart } from "./charts.js";
 import { facts, html, listRow, markCurrent, menu, rowList } from "./dom.js";
-import { count, distance, moment, speed } from "./format.js";
+import { count, counted, distance, moment, speed } from "./format.js";
 import { arrows, strokeLayer } from "./layers.js";
 import { unpack } from "./projection.js";
 
 /** @import { Corridor, Corridors, Place } from "./data.js" */
 /** @import { MapView, Scene } from "./map.js" */
 
-const [THINNEST_PX, WIDEST_PX] = [0.7, 7];
+const [THINNEST_PX, WIDEST_PX] = [0.7, 6];
 
 /** @type {(path: Place[], by: number) => Place[]} Keeps the two directions of a road from hiding each other. */
 const shiftedRight = (path, by) =>
@@ -23,7 +23,7 @@ const corridorFacts = ({ row }) => [
   html("h2", {}, `Corridor ${row.corridor}`),
   facts([
     ["Within", row.within],
-    ["Traffic", `${count(row.traffic)} passes`],
+    ["Traffic", `${counted(row.traffic, "pass")} in all`],
     ["Objects", count(row.objects)],
     ["Length", distance(row.length_m)],
     ["Width", distance(row.width_m)],
@@ -68,8 +68,9 @@ export class CorridorsView {
     const head = html(
       "div",
       { class: "block" },
-      html("h2", {}, `${count(data.summary.corridors)} corridors`),
+      html("h2", {}, `${counted(data.summary.corridors, "corridor")}${sets.length > 1 ? ` in ${sets.length} sets` : ""}`),
       sets.length > 1 && this.set,
+      !data.corridors.length && html("p", {}, "No way has enough objects and passes. The Method view has the thresholds."),
       ...(data.span ? [this.#chart, this.period, this.#when] : []),
       leftOut > 0 && html("small", {}, `This page leaves out the ${count(leftOut)} with the least traffic.`),
     );
@@ -80,12 +81,12 @@ export class CorridorsView {
     this.#shown = this.data.corridors.filter(({ row }) => (row.within ?? "") === this.set.value);
     const rows = this.#shown.map((corridor) => {
       const { row } = corridor;
-      const note = [`${count(row.objects)} objects, ${distance(row.width_m)} wide`];
+      const note = [`${counted(row.objects, "object")}, ${distance(row.width_m)} wide`];
       return listRow(
         {
           rank: `${row.corridor}`,
           name: `${distance(row.length_m)} long`,
-          figure: `${count(row.traffic)} passes`,
+          figure: counted(row.traffic, "pass"),
           note,
         },
         () => {
@@ -142,8 +143,8 @@ export class CorridorsView {
       ];
     };
     /** @type {Scene["legend"]} */
-    const legend = [most, most / 10].map((amount) => [
-      `${count(Math.max(1, amount))} passes`,
+    const legend = [most, most / 10].filter((amount) => amount >= 1 && used.length).map((amount) => [
+      `${counted(amount, "pass")}${period < 0 ? "" : " in this period"}`,
       "trip",
       widthPx(amount),
     ]);
@@ -160,7 +161,7 @@ export class CorridorsView {
     this.#chart.replaceChildren(timeChart(travel, period));
     const start = (/** @type {number} */ at) => moment(first + ((last - first) * at) / periods.length);
     this.#when.textContent =
-      period < 0 ? "All times. Slide to see one period." : `${start(period)} to ${start(period + 1)}`;
+      period < 0 ? "All times. Slide to see one period." : `${start(period)} to ${start(period + 1)}. The list is for all times.`;
     this.period.setAttribute("aria-valuetext", this.#when.textContent);
   }
 }

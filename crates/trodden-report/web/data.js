@@ -73,6 +73,20 @@
 /** @typedef {{summary: Summary & {corridors: number}, corridors: Corridor[], span: number[]?}} Corridors */
 
 /**
+ * @typedef {object} RouteRow
+ * @property {number} route
+ * @property {number} group
+ * @property {number} trips
+ * @property {number} share
+ * @property {string} typical_trip
+ * @property {number} length_m
+ * @property {number?} duration_s
+ */
+
+/** @typedef {{row: RouteRow, line: Packed, sample: Packed[]}} Route */
+/** @typedef {{summary: Summary & {routes: number}, routes: Route[]}} Routes */
+
+/**
  * @typedef {object} Report
  * @property {string} title
  * @property {boolean} geographic
@@ -82,6 +96,7 @@
  * @property {string?} tiles
  * @property {Outliers?} outliers
  * @property {Corridors?} corridors
+ * @property {Routes?} routes
  */
 
 /** @typedef {{transform: {scale: Place, translate: Place}, arcs: Place[][]}} Land TopoJSON. */

@@ -46,7 +46,7 @@ export function arrows(strokes, pixel) {
   return strokes.flatMap(({ path, width }) => {
     const steps = path.slice(1).map(([x, y], at) => Math.hypot(x - path[at][0], y - path[at][1]));
     const length = steps.reduce((sum, step) => sum + step, 0);
-    const spacing = length / Math.min(40, Math.round(length / pixel / ARROW_SPACING_PX + 0.25));
+    const spacing = length / Math.min(40, Math.round(length / pixel / ARROW_SPACING_PX));
     const size = (3 + 0.7 * width) * pixel;
     /** @type {Stroke[]} */
     const heads = [];

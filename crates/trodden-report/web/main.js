@@ -4,6 +4,7 @@ import { report } from "./data.js";
 import { byId, html } from "./dom.js";
 import { MapView } from "./map.js";
 import { methodPanel } from "./method.js";
+import { RoutesView } from "./routes.js";
 import { watchTheme } from "./theme.js";
 import { objectsPanel, TripsView } from "./trips.js";
 
@@ -28,11 +29,13 @@ if (report.outliers) {
   const showTripsOf = (/** @type {string} */ object) => {
     trips.searchFor(object);
     openView("Trips");
+    trips.focus();
   };
   views.Trips = trips;
   if (report.outliers.all_objects > 1) views.Objects = { panel: objectsPanel(report.outliers, showTripsOf) };
 }
 if (report.corridors) views.Corridors = new CorridorsView(report.corridors, mapView);
+if (report.routes) views.Routes = new RoutesView(report.routes, mapView);
 views.Method = { panel: methodPanel() };
 
 document.title = `${report.title} · Trodden`;

@@ -1,14 +1,16 @@
 // The account of every row and every parameter, also as a paragraph to paste.
 import { report } from "./data.js";
 import { html } from "./dom.js";
-import { count } from "./format.js";
+import { count, counted } from "./format.js";
 
 /** @import { Summary } from "./data.js" */
 
-/** @param {unknown} value */
+/** @type {(value: unknown) => string} */
 function plain(value) {
-  if (typeof value === "number") return value.toLocaleString("en", { maximumFractionDigits: 3 });
-  return typeof value === "string" ? value : JSON.stringify(value ?? "none").replace('"none"', "none");
+  if (typeof value === "number") return value.toLocaleString("en", { maximumFractionDigits: 6 });
+  if (Array.isArray(value)) return value.map(plain).join(", ");
+  if (typeof value !== "object" || value === null) return String(value ?? "none");
+  return Object.entries(value).map(([name, part]) => `${plain(part)} (${name})`).join(", ");
 }
 
 /** @type {(title: string, summary: Summary, result: string) => HTMLElement} */
@@ -44,11 +46,11 @@ function account(title, summary, result) {
 }
 
 export function methodPanel() {
-  const { outliers, corridors, backdrop } = report;
+  const { outliers, corridors, routes, backdrop } = report;
   const blocks = [];
   if (outliers) {
     const { trips, scored, groups, flagged } = outliers.summary;
-    const result = `Of ${count(trips)} trips, ${count(scored)} were scored in ${count(groups)} source-destination groups by features after MiPo (Yang, Tan and Rahardja 2022), and ${count(flagged)} were flagged.`;
+    const result = `Of ${count(trips)} trips, ${count(scored)} were scored in ${counted(groups, "source-destination group")} after MiPo (Yang, Tan and Rahardja 2022), and ${count(flagged)} were flagged.`;
     blocks.push(account("Unusual trips", outliers.summary, result));
   }
   if (corridors) {
@@ -60,9 +62,13 @@ export function methodPanel() {
       account(
         "Corridors",
         corridors.summary,
-        `${method} gave ${count(corridors.summary.corridors)} corridors.`,
+        `${method} gave ${counted(corridors.summary.corridors, "corridor")}.`,
       ),
     );
+  }
+  if (routes) {
+    const result = `Clustering features after MiPo (Yang, Tan and Rahardja 2022) gave ${counted(routes.summary.routes, "route")}.`;
+    blocks.push(account("Routes", routes.summary, result));
   }
   const limits = `The backdrop shows ${count(backdrop.dots.length / 2)} of ${count(backdrop.fixes)} fixes. Long lines are simplified, and only a sample of each trip's peers is drawn. The page holds real positions.`;
   return [...blocks, html("div", { class: "block" }, html("h2", {}, "This page"), html("p", {}, limits))];

@@ -1,7 +1,7 @@
 // The ranked trips, and the roll-up by object.
 import { profileChart, scoreChart } from "./charts.js";
 import { facts, html, listRow, markCurrent, menu, rowList } from "./dom.js";
-import { capitalised, count, distance, duration, moment } from "./format.js";
+import { capitalised, count, counted, distance, duration, moment } from "./format.js";
 import { arrows, dotLayer, strokeLayer } from "./layers.js";
 import { unpack } from "./projection.js";
 
@@ -69,6 +69,10 @@ export class TripsView {
     this.kind.value = "";
   }
 
+  focus() {
+    this.#search.focus();
+  }
+
   open() {
     const words = this.#search.value.trim().toLowerCase();
     const isObject = this.data.trips.some(({ row }) => row.object?.toLowerCase() === words);
@@ -92,7 +96,7 @@ export class TripsView {
     this.#list.replaceChildren(...rows);
     const leftOut = this.data.summary.flagged - this.data.trips.filter(({ row }) => row.flagged).length;
     const more = leftOut ? ` This page leaves out ${count(leftOut)} flagged trips of lower rank.` : "";
-    this.#note.textContent = `${count(rows.length)} listed.${more}`;
+    this.#note.textContent = `${count(rows.length)} listed, from the top ${count(this.data.trips.length)} that this page holds.${more}`;
     this.#choose(this.#shown.find((trip) => trip === this.#chosen) ?? null);
   }
 
@@ -130,7 +134,7 @@ export class TripsView {
           ),
       }));
     const layers = () => [strokeLayer("stretches", strokes, "odd", 0.5)];
-    return { layers, legend: [[`Odd stretches of the first ${strokes.length} trips`, "odd", 2]] };
+    return { layers, legend: strokes.length ? [[`Odd stretches of ${counted(strokes.length, "top trip")}`, "odd", 2]] : [] };
   }
 
   /** @type {(trip: Trip) => Scene} */
@@ -199,7 +203,7 @@ export function objectsPanel(data, choose) {
   }
   const how =
     "Ranked by the share of unusual trips that each record shows at least, so that a few trips count for little.";
-  const listed = `${count(data.objects.length)} of ${count(data.all_objects)} listed. Choose one to see its trips.`;
+  const listed = `${count(data.objects.length)} of ${count(data.all_objects)} listed. Choose one to see which of its trips are near the top.`;
   return [
     html("div", { class: "block" }, html("h2", {}, "Objects"), html("p", {}, how), html("small", {}, listed)),
     list,

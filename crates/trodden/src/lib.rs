@@ -2,12 +2,13 @@
 //!
 //! This crate holds the algorithms, and knows nothing of files or terminals.
 
+mod baselines;
 mod corridors;
-mod detectors;
 mod error;
 mod features;
 mod fixes;
 mod geo;
+mod grouped;
 mod groups;
 mod hash;
 mod micro;
@@ -18,6 +19,7 @@ mod segments;
 pub mod simulate;
 mod stats;
 mod stream;
+pub mod tabular;
 #[cfg(test)]
 mod testing;
 mod time;
@@ -25,12 +27,18 @@ mod traffic;
 mod trips;
 mod units;
 
+pub use baselines::Baseline;
 pub use corridors::{
     Corridor, CorridorOptions, Corridors, Method, Passage, TraclusOptions, find_passages, traclus,
 };
 pub use error::{Error, Result};
+pub use features::{FeatureOptions, Form, MiPo};
 pub use fixes::{Batch, DropReason, Dropped, Fix, Fixes, TrackId};
 pub use geo::{Point, Space};
+pub use grouped::{
+    Alteration, Features, GroupOptions, Grouped, InjectOptions, Injected, MethodOptions, Prediction, Quality,
+    Route, Scorer,
+};
 pub use groups::{Grouping, Strata, Unscored};
 pub use micro::{Merging, Policy, Tally};
 pub use outliers::{

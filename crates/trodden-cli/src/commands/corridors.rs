@@ -62,10 +62,10 @@ struct DrawingArgs {
     #[arg(long, value_name = "KEY")]
     within: Option<String>,
     /// The fewest distinct objects that make a corridor [default: 3]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = crate::options::count)]
     min_objects: Option<NonZeroUsize>,
     /// The fewest passes that make a corridor (MinLns) [default: derived]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = crate::options::count)]
     min_traffic: Option<NonZeroUsize>,
     /// How corridors are drawn
     #[arg(long, default_value = "ridges")]

@@ -47,7 +47,9 @@ impl Demo {
         let outliers = outliers::score(&trips, &options, console)?;
         console.note(against_truth(&trips, &outliers, &fares));
         let ranking = tables::outliers(&trips, &outliers, None, &[]);
-        let summary = Summary::of_trips(fixes.len() as u64, &trips).with_outliers(&outliers, &options);
+        let summary = Summary::of_trips(fixes.len() as u64, &trips)
+            .with_groups(&options.groups)
+            .with_outliers(&trips, &outliers, &options);
         let page = page.with_outliers(&trips, &outliers, &ranking, &summary);
         write("trips.csv", &ranking)?;
 

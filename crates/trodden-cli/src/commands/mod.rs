@@ -1,8 +1,14 @@
 //! A module for each command: its options, and the few library calls that it makes.
 
+mod classify;
 mod corridors;
 mod demo;
+mod evaluate;
+mod features;
+mod inject;
 mod outliers;
+mod routes;
+mod similar;
 mod simulate;
 mod trips;
 
@@ -14,6 +20,12 @@ pub(crate) enum Command {
     Trips(trips::Trips),
     Outliers(outliers::Outliers),
     Corridors(corridors::Corridors),
+    Features(features::Features),
+    Routes(routes::Routes),
+    Classify(classify::Classify),
+    Similar(similar::Similar),
+    Inject(inject::Inject),
+    Evaluate(evaluate::Evaluate),
     Simulate(simulate::Simulate),
 }
 
@@ -24,6 +36,12 @@ impl Command {
             Self::Trips(command) => command.run(console),
             Self::Outliers(command) => command.run(console),
             Self::Corridors(command) => command.run(console),
+            Self::Features(command) => command.run(console),
+            Self::Routes(command) => command.run(console),
+            Self::Classify(command) => command.run(console),
+            Self::Similar(command) => command.run(console),
+            Self::Inject(command) => command.run(console),
+            Self::Evaluate(command) => command.run(console),
             Self::Simulate(command) => command.run(console),
         }
     }

@@ -1,12 +1,12 @@
 use std::{num::NonZeroUsize, path::PathBuf};
 
-use anyhow::{Result, ensure};
-use trodden::{Grouping, Length, OutlierOptions, Point, Space, Trips, Unscored};
-use trodden_io::{Summary, tables};
+use anyhow::{Result, bail, ensure};
+use trodden::{Grouping, OutlierOptions, Scorer, Trips, Unscored, tabular::Threshold};
+use trodden_io::{Error, tables};
 
 use crate::{
     console::{Console, counted},
-    options::{InputArgs, OutputArgs, Outputs, ReportArgs, TripArgs},
+    options::{GroupedArgs, Loaded, MethodArgs, OutputArgs, Outputs, ReportArgs, count, widening_advice},
 };
 
 pub(super) const SHOWN: [&str; 5] = ["rank", "score", "trip", "kind", "reason"];
@@ -14,6 +14,7 @@ pub(super) const SHOWN: [&str; 5] = ["rank", "score", "trip", "kind", "reason"];
 const EXAMPLES: &str = "\
 Examples:
   trodden outliers taxis.parquet -o trips.csv --report trips.html --by-object drivers.csv
+  trodden outliers airport.csv --single-group --features paper --detector abod
   trodden outliers ais.csv --within VesselType -o trips.csv
   trodden outliers ferries.csv --either-direction --top 20 -o odd.geojson
   trodden outliers taxis.parquet --source -122.387,37.616 --destination -122.408,37.788 --radius 400m";
@@ -36,82 +37,65 @@ pub(crate) struct Outliers {
     #[arg(long, value_name = "FILE")]
     by_object: Option<PathBuf>,
     #[command(flatten)]
-    comparing: ComparingArgs,
+    scoring: ScoringArgs,
     #[command(flatten)]
-    cutting: TripArgs,
-    #[command(flatten, next_help_heading = None)]
-    input: InputArgs,
+    settings: MethodArgs,
+    #[command(flatten)]
+    source: GroupedArgs,
 }
 
 #[derive(Debug, clap::Args)]
-#[command(next_help_heading = "Comparing")]
-struct ComparingArgs {
-    /// Score only trips that start near this place (LON,LAT or X,Y)
-    #[arg(long, value_name = "X,Y", requires = "destination", allow_hyphen_values = true)]
-    source: Option<Point>,
-    /// … and end near this one
-    #[arg(long, value_name = "X,Y", requires = "source", allow_hyphen_values = true)]
-    destination: Option<Point>,
-    /// How near to the source and the destination
-    #[arg(long, value_name = "LENGTH", requires = "source", default_value = "200m")]
-    radius: Length,
-    /// Compare every trip with every other, wherever they start and end
-    #[arg(long, conflicts_with = "source")]
-    single_group: bool,
-    /// Pool trips from B to A with those from A to B
-    #[arg(long)]
-    either_direction: bool,
-    /// Compare only trips that share a column's value, or their hour, weekday or month in --timezone
-    #[arg(long, value_name = "KEY")]
-    within: Option<String>,
+#[command(next_help_heading = "Scores and flags")]
+struct ScoringArgs {
     /// Flag the N most unusual trips [default: those above a threshold drawn from the scores]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = count)]
     top: Option<NonZeroUsize>,
+    /// Draw that threshold by one of the published two-stage rules
+    #[arg(long, value_name = "RULE", conflicts_with = "top")]
+    threshold: Option<ThresholdArg>,
+    /// Score by a published method: knn, lof, abod, odin, nc, mod, mod+, dod, dod+, iforest, mcd, svm, pca,
+    /// copod or rod on MiPo's features, several of those with commas, or ibat, iboat, rapidlof or atdc
+    #[arg(long, value_name = "NAME")]
+    detector: Option<Scorer>,
 }
 
-impl ComparingArgs {
-    fn options(&self, space: Space) -> trodden_io::Result<OutlierOptions> {
-        let checked = |point: Point| {
-            let problem = || format!("{},{} is no place; write the longitude first", point.x, point.y);
-            space.checked(point).ok_or_else(|| trodden_io::Error::Option(problem()))
-        };
-        let grouping = match self.source.zip(self.destination) {
-            Some((source, destination)) => Grouping::Between {
-                source: checked(source)?,
-                destination: checked(destination)?,
-                radius: self.radius,
-            },
-            None if self.single_group => Grouping::Single,
-            None => Grouping::Automatic,
-        };
-        Ok(OutlierOptions {
-            grouping,
-            either_direction: self.either_direction,
-            within: None,
-            top: self.top.map(NonZeroUsize::get),
-        })
-    }
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+enum ThresholdArg {
+    /// The median plus 3 deviations from it
+    Mad,
+    /// The mean plus 3 standard deviations
+    Sd,
+    /// The upper quartile plus 1.5 interquartile ranges
+    Iqr,
 }
 
 impl Outliers {
     pub fn run(&self, console: &Console) -> Result<()> {
-        let mut outputs = Outputs::beside(&self.input.paths);
+        if self.settings.are_set() && self.scoring.detector.is_none() {
+            let problem = "--features, --bins, --neighbours and the like set a published method; choose one, such as --detector lof";
+            bail!(Error::Option(problem.to_owned()));
+        }
+        let mut outputs = Outputs::beside(&self.source.input.paths);
         let (results, report) = (outputs.results(&self.output)?, self.report.open(&mut outputs)?);
         let (stretches, by_object) =
             (outputs.table(self.stretches.as_deref())?, outputs.table(self.by_object.as_deref())?);
-        let within = self.input.within(self.comparing.within.as_deref())?;
-        let input = self.input.read(&self.cutting.keep, within.as_ref(), console)?;
-        let (rows_read, mut options) = (input.rows_read(), self.comparing.options(input.fixes.space())?);
-        let trips = self.cutting.find_trips(&input.fixes, console)?;
-        let page = report.as_ref().map(|report| report.page(&self.input, &input.fixes));
-        drop(input);
+        let Loaded { trips, groups, summary, page } =
+            self.source.load_from(&self.source.input, None, report.as_ref(), console)?;
+        let options = OutlierOptions {
+            groups,
+            method: self.scoring.detector.clone().map(|scorer| self.settings.options(scorer)),
+            threshold: self.scoring.threshold.map(|rule| match rule {
+                ThresholdArg::Mad => Threshold::Mad(3.0),
+                ThresholdArg::Sd => Threshold::Sd(3.0),
+                ThresholdArg::Iqr => Threshold::Iqr(1.5),
+            }),
+            top: self.scoring.top.map(NonZeroUsize::get),
+        };
 
-        options.within = within.map(|within| within.strata(&trips)).transpose()?;
         let outliers = score(&trips, &options, console)?;
-        let summary = Summary::of_trips(rows_read, &trips)
-            .with_outliers(&outliers, &options)
-            .within(self.comparing.within.as_deref());
-        let table = tables::outliers(&trips, &outliers, options.within.as_ref(), &self.cutting.keep);
+        let summary = summary.with_outliers(&trips, &outliers, &options);
+        let table =
+            tables::outliers(&trips, &outliers, options.groups.within.as_ref(), &self.source.cutting.keep);
         if let Some(output) = stretches {
             output.write(&tables::stretches(&trips, &outliers), console)?;
         }
@@ -127,22 +111,20 @@ impl Outliers {
 
 /// Scores the trips, and says what came of it.
 pub(super) fn score(trips: &Trips, options: &OutlierOptions, console: &Console) -> Result<trodden::Outliers> {
-    let outliers = trodden::find_outliers(trips, options, console)?;
+    let (outliers, advice) =
+        (trodden::find_outliers(trips, options, console)?, widening_advice(&options.groups));
     if outliers.scored() == 0 {
         let inside = outliers.verdicts().iter().filter(|verdict| **verdict == Err(Unscored::NoPeers)).count();
         ensure!(
-            !matches!(options.grouping, Grouping::Between { .. }),
-            "only {} from the source to the destination, and 3 are needed; check that x or the longitude \
-             comes first, or raise --radius",
+            !matches!(options.groups.grouping, Grouping::Between { .. }),
+            "only {} from the source to the destination, and 3 are needed; {advice}",
             counted(inside, "trip")
         );
-        let advice = "--either-direction or --single-group gives each trip more peers";
         console.alert("warning", format_args!("no trip has enough similar ones to be scored; {advice}"));
         return Ok(outliers);
     }
-    if options.grouping == Grouping::Automatic && 2 * outliers.scored() < trips.len() {
-        console
-            .note("Most trips have too few others between the same places; --single-group compares them all");
+    if options.groups.grouping == Grouping::Automatic && 2 * outliers.scored() < trips.len() {
+        console.note(format_args!("Most trips have too few others between the same places; {advice}"));
     }
     let faults = (0..trips.len())
         .filter_map(|trip| outliers.explanation(trip))

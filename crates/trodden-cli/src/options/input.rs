@@ -7,7 +7,7 @@ use trodden_io::{BoundingBox, Crs, Filter, Input, ReadOptions, Role, TimeFormat,
 use crate::console::Console;
 
 /// Where the fixes come from, and how to read them.
-#[derive(Debug, Args)]
+#[derive(Debug, Clone, Args)]
 pub(crate) struct InputArgs {
     /// Files, folders or archives; `-` is standard input
     #[arg(required = true, value_name = "INPUT")]
@@ -20,7 +20,7 @@ pub(crate) struct InputArgs {
     reading: ReadingArgs,
 }
 
-#[derive(Debug, Args)]
+#[derive(Debug, Clone, Args)]
 #[command(next_help_heading = "Columns (usual names need no option; `none` ignores one)")]
 struct RoleArgs {
     /// The vehicle, vessel or animal
@@ -58,7 +58,7 @@ struct RoleArgs {
     visible: Option<String>,
 }
 
-#[derive(Debug, Args)]
+#[derive(Debug, Clone, Args)]
 #[command(next_help_heading = "Reading")]
 struct ReadingArgs {
     /// Names for all columns of a file with no header, such as lat,lon,occupied,time
@@ -116,6 +116,11 @@ impl InputArgs {
             filters: reading.filters.clone(),
             bbox: reading.bbox,
         })
+    }
+
+    /// The same options for one path alone.
+    pub fn only(&self, path: &std::path::Path) -> Self {
+        Self { paths: vec![path.to_owned()], ..self.clone() }
     }
 
     /// The meaning of `--within`, in the input's time zone.

@@ -141,7 +141,7 @@ pub(crate) fn preview(table: &Table<'_>, columns: &[&str]) -> io::Result<()> {
         let is_numeric = values.iter().any(|value| matches!(value, Value::Integer(_) | Value::Real(..)));
         let show = |value: &Value<'_>| match *value {
             Value::Real(number, decimals) => {
-                format!("{number:.*}", if decimals > 3 { 2 } else { usize::from(number < 100.0) })
+                format!("{number:.*}", if decimals > 3 { 3 } else { usize::from(number < 100.0) })
             }
             _ => printable(&value.to_string()),
         };

@@ -29,7 +29,7 @@ pub(crate) struct StreamArgs {
     #[arg(long, default_value = "life")]
     policy: PolicyArg,
     /// The most micro-clusters to keep
-    #[arg(long, value_name = "N", default_value_t = StreamOptions::default().max_clusters)]
+    #[arg(long, value_name = "N", default_value_t = StreamOptions::default().max_clusters, value_parser = super::count)]
     max_clusters: NonZeroUsize,
     /// How room is made beyond that
     #[arg(long, default_value = "place")]

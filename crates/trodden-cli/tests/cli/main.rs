@@ -5,6 +5,7 @@
 mod corridors;
 mod faults;
 mod formats;
+mod mipo;
 mod outliers;
 mod real_data;
 mod support;

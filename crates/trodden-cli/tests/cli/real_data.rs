@@ -101,3 +101,27 @@ fn ships_and_cattle_have_corridors_with_no_option() {
         assert!(outcome.numbers("length_m").iter().any(|&metres| metres > 4000.0), "{input}");
     }
 }
+
+#[test]
+#[ignore = "skipped without the real recordings"]
+fn the_papers_table_3_is_reproduced() {
+    let published =
+        [("lof", 0.91), ("knn", 0.94), ("abod", 0.97), ("iforest", 0.94), ("mcd", 0.92), ("copod", 0.80)];
+    let methods = published.map(|(name, _)| format!("--method {name}")).join(" ");
+    let mut aucs = Vec::new();
+    for (route, variants, bins) in
+        [("AiSq", "5D 10D 5P 10P 5DP 10DP", 25), ("StSt", "5R 10R 5M 10M", 14), ("UnCh", "5M 10M", 10)]
+    {
+        let sets: Vec<_> = variants
+            .split(' ')
+            .map(|variant| format!("DATA/labelled-routes/{route}{variant}.csv.gz"))
+            .collect();
+        let arguments =
+            format!("evaluate {} --single-group --features paper --bins {bins} {methods}", sets.join(" "));
+        aucs.extend(Folder::new().run(&arguments).numbers("roc_auc"));
+    }
+    for (place, (name, auc)) in published.into_iter().enumerate() {
+        let mean = aucs.iter().skip(place).step_by(published.len()).sum::<f64>() / 12.0;
+        assert!((mean - auc).abs() <= 0.03, "{name}: {mean}");
+    }
+}

@@ -20,7 +20,7 @@ use trodden::{DropReason, Fixes, Progress};
 pub use self::{
     crs::Crs,
     filter::{BoundingBox, Filter},
-    options::{ReadOptions, parse_encoding, parse_timezone},
+    options::{ReadOptions, parse_encoding, parse_flag, parse_timezone},
     roles::Role,
     row::time::{TimeFormat, parse_time},
 };

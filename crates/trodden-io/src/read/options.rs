@@ -49,3 +49,8 @@ pub fn parse_timezone(name: &str) -> Result<TimeZone> {
         .parse_time_zone(name)
         .map_err(|_| Error::Option(format!("`{name}` is not a time zone, such as Europe/Lisbon or +02:00")))
 }
+
+/// A flag as files have it, such as `1`, `0.0` or `true`. An empty one is off.
+pub fn parse_flag(text: &str) -> Option<bool> {
+    super::row::Cell::Text(text.as_bytes()).flag()
+}

@@ -91,7 +91,10 @@ impl<'a> Columns<'a> {
     fn named(&self, name: &str, option: &str) -> Result<usize, String> {
         let exact = self.names.iter().position(|own| own == name);
         let found = exact.or_else(|| self.simply(&simplify(name)));
-        found.ok_or_else(|| format!("there is no column `{name}` for --{option}; {}", self.listing()))
+        found.ok_or_else(|| {
+            let wish = if option.is_empty() { String::new() } else { format!(" for --{option}") };
+            format!("there is no column `{name}`{wish}; {}", self.listing())
+        })
     }
 
     fn listing(&self) -> String {
@@ -220,11 +223,7 @@ impl<'a> Plan<'a> {
             metres_assumed: kind == Role::X && options.crs.is_none() && columns.given(Role::X).is_none(),
             active: columns.find(Role::Active)?,
             visible: columns.find_where(Role::Visible, Role::Visible.usual_names(), is_flag)?,
-            keep: options
-                .keep
-                .iter()
-                .map(|name| columns.named(name, "keep or --within"))
-                .collect::<Result<_, _>>()?,
+            keep: options.keep.iter().map(|name| columns.named(name, "")).collect::<Result<_, _>>()?,
             filtered: options
                 .filters
                 .iter()

@@ -17,7 +17,7 @@ pub fn outliers<'a>(
     let count = |field: fn(&Scored) -> u32| move |row| scored(row).map(|scored| field(scored).into());
     let signal =
         |field: fn(&Signals) -> f32| move |row| scored(row).map(|scored| field(&scored.signals).into());
-    let table = trip_columns(trips, index)
+    let table = trip_columns(trips, trips.len(), index)
         .integer("rank", count(|scored| scored.rank))
         .real("score", 6, move |row| scored(row).map(|scored| scored.score))
         .flag("flagged", move |row| scored(row).is_some_and(|scored| scored.flagged));

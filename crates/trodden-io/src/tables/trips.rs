@@ -21,16 +21,17 @@ pub(super) fn derived_id(object: &str, start: Time) -> String {
 
 /// A row a trip. `kept` names the attribute columns that were read.
 pub fn trips<'a>(trips: &'a Trips, kept: &[String]) -> Table<'a> {
-    with_attributes(trip_columns(trips, |row| row), trips, kept, |row| row)
+    with_attributes(trip_columns(trips, trips.len(), |row| row), trips, kept, |row| row)
 }
 
 /// `index` gives the trip of each row.
 pub(super) fn trip_columns<'a>(
     trips: &'a Trips,
+    rows: usize,
     index: impl Fn(usize) -> usize + Copy + Send + Sync + 'a,
 ) -> Table<'a> {
     let trip = move |row| trips.get(index(row));
-    Table::new(trips.len())
+    Table::new(rows)
         .text("trip", move |row| trip_id(trips, index(row)))
         .text("object", move |row| &*trip(row).track.object)
         .time("start_time", move |row| trip(row).start_time())
@@ -45,9 +46,10 @@ pub(super) fn with_attributes<'a>(
     table: Table<'a>,
     trips: &'a Trips,
     kept: &[String],
-    index: impl Fn(usize) -> usize + Copy + Send + Sync + 'a,
+    index: impl Fn(usize) -> usize + Clone + Send + Sync + 'a,
 ) -> Table<'a> {
     kept.iter().enumerate().fold(table, |table, (column, name)| {
+        let index = index.clone();
         table.text(name, move |row| {
             trips.attributes(&trips.get(index(row))).get(column).map_or("", |value| value)
         })

@@ -19,25 +19,45 @@ pub(crate) struct Layout {
     pub frame: Frame,
     /// The distance from the middle to the source.
     pub half_span_m: f64,
+    scatter_m: f64,
 }
 
 impl Layout {
     pub fn of(trips: &Trips, members: &[Member], round: bool) -> Self {
+        // A few hundred trips place a median well enough.
+        let sample = members.iter().step_by(members.len().div_ceil(256).max(1));
+        let layout = Self::between(trips, sample, round, geometric_median);
+        Self { scatter_m: SCATTER_M.min(0.02 * layout.half_span_m.abs()), ..layout }
+    }
+
+    /// Between the means of the ends, and with every fix as it is.
+    pub fn as_published(trips: &Trips, members: &[Member], round: bool) -> Self {
+        let mean = |places: &[Vec3]| {
+            places.iter().fold(Vec3::default(), |sum, &place| sum + place) / places.len() as f64
+        };
+        Self::between(trips, members.iter(), round, mean)
+    }
+
+    fn between<'a>(
+        trips: &Trips,
+        members: impl Iterator<Item = &'a Member>,
+        round: bool,
+        centre: fn(&[Vec3]) -> Vec3,
+    ) -> Self {
         let space = trips.space();
         let poles = |member: &Member| {
             let trip = trips.get(member.trip as usize);
             let [first, last] = trip.ends();
             let (source, destination) = if member.reversed { (last, first) } else { (first, last) };
-            [source, if round { farthest_position(space, &trip) } else { destination }]
-                .map(|pole| space.embed(pole))
+            (
+                space.embed(source),
+                space.embed(if round { farthest_position(space, &trip) } else { destination }),
+            )
         };
-        // A few hundred trips place a median well enough.
-        let poles: Vec<[Vec3; 2]> =
-            members.iter().step_by(members.len().div_ceil(256).max(1)).map(poles).collect();
-        let [source, destination] =
-            [0, 1].map(|end| geometric_median(&poles.iter().map(|pair| pair[end]).collect::<Vec<_>>()));
+        let (sources, destinations): (Vec<_>, Vec<_>) = members.map(poles).unzip();
+        let (source, destination) = (centre(&sources), centre(&destinations));
         let frame = Frame::new(space, (source + destination) / 2.0, destination - source);
-        Self { half_span_m: -frame.flatten_place(source).x, frame }
+        Self { half_span_m: -frame.flatten_place(source).x, frame, scatter_m: 0.0 }
     }
 
     /// Fills `line` with a trip as it lies on the map, running the group's way. A fix stays on the one
@@ -46,10 +66,9 @@ impl Layout {
     pub fn draw(&self, trip: &Trip<'_>, reversed: bool, line: &mut Vec<Point>) {
         line.clear();
         line.extend(trip.positions.iter().map(|&position| self.frame.flatten(position)));
-        let scatter_m = SCATTER_M.min(0.02 * self.half_span_m.abs());
         for fix in 1..line.len() - 1 {
             let (here, before) = (line[fix], line[fix - 1]);
-            let is_clear = (here.x - before.x).powi(2) + (here.y - before.y).powi(2) > scatter_m * scatter_m;
+            let is_clear = (here.x - before.x).powi(2) + (here.y - before.y).powi(2) > self.scatter_m.powi(2);
             line[fix] = if is_clear { here } else { before };
         }
         if reversed {

@@ -4,8 +4,10 @@ mod layout;
 mod mipo;
 mod places;
 mod profile;
+mod table;
 
 pub(crate) use layout::Layout;
-pub(crate) use mipo::SECTORS;
+pub use mipo::{Form, MiPo};
 pub(crate) use places::{PLACES, Places};
-pub(crate) use profile::{Profile, SHAPE_COLUMNS};
+pub(crate) use profile::{Profile, SECTORS, SHAPE_COLUMNS};
+pub use table::FeatureOptions;

@@ -12,10 +12,10 @@ use self::norm::Norm;
 pub(crate) use self::norm::Usual;
 pub use self::{comparison::GroupView, objects::ObjectRecord, signals::Signals};
 use crate::{
-    Explanation, Grouping, Progress, Result, Strata, Trips, Unscored,
-    detectors::two_stage_mad,
+    Explanation, GroupOptions, Grouped, MethodOptions, Progress, Result, Trips, Unscored,
     groups::{Group, Groups, Member},
     reasons::Peers,
+    tabular::Threshold,
 };
 
 /// Iglewicz and Hoaglin's customary limit for deviations from a median.
@@ -34,11 +34,11 @@ const LOT_TRIPS: usize = 1024;
 #[derive(Debug, Clone, PartialEq, Default)]
 pub struct OutlierOptions {
     /// Which trips are compared with each other.
-    pub grouping: Grouping,
-    /// Whether trips from B to A are pooled with those from A to B.
-    pub either_direction: bool,
-    /// Compare only trips that share a value. It must have been made from the trips that are scored.
-    pub within: Option<Strata>,
+    pub groups: GroupOptions,
+    /// A published method to score by, in place of Trodden's own. Reasons are found in the same way.
+    pub method: Option<MethodOptions>,
+    /// How the threshold is drawn from the scores, if not by the two-stage MAD.
+    pub threshold: Option<Threshold>,
     /// Flag this many trips, instead of those above a threshold drawn from the scores.
     pub top: Option<usize>,
 }
@@ -80,31 +80,38 @@ pub struct Outliers {
 /// group. The result does not depend on the number of threads.
 ///
 /// # Errors
-/// If `progress` cancels.
+/// If a method's options are invalid, or if `progress` cancels.
 pub fn find_outliers(trips: &Trips, options: &OutlierOptions, progress: &dyn Progress) -> Result<Outliers> {
     progress.begin("Grouping trips", 0);
-    let groups = Groups::find(trips, options.grouping, options.either_direction, options.within.as_ref());
-    progress.begin("Scoring trips", groups.placements.iter().flatten().count() as u64);
+    let grouped = Grouped::new(trips, &options.groups);
+    let passes = 1 + u64::from(options.method.is_some());
+    progress.begin("Scoring trips", passes * grouped.groups.placements.iter().flatten().count() as u64);
+    let published = options.method.as_ref().map(|method| grouped.scores(method, progress)).transpose()?;
+    let groups = grouped.groups;
     let score_group = |group| group_signals(trips, groups.get(group), progress);
     let (usuals, signals): (Vec<_>, Vec<_>) =
         (0..groups.len()).into_par_iter().map(score_group).collect::<Result<_>>()?;
 
     // Members stand in the order of the trips, so each group's signals are met in turn.
     let mut remaining: Vec<_> = signals.iter().map(|signals| signals.iter()).collect();
-    let verdicts = groups.placements.iter().map(|&placement| {
+    let verdicts = groups.placements.iter().enumerate().map(|(trip, &placement)| {
         let group = placement?;
         let peers = signals[group as usize].len() as u32 - 1;
         let &signals = remaining[group as usize].next().ok_or(Unscored::NoPeers)?;
-        Ok(Scored { score: signals.score(), signals, rank: 0, flagged: false, group, peers })
+        let score = published.as_ref().and_then(|scores| scores[trip]).unwrap_or_else(|| signals.score());
+        Ok(Scored { score, signals, rank: 0, flagged: false, group, peers })
     });
     let (verdicts, explanations) = (verdicts.collect(), HashMap::default());
     let mut outliers =
         Outliers { verdicts, explanations, ranking: Vec::new(), threshold: None, groups, usuals };
 
     let scores: Vec<f64> = outliers.verdicts.iter().flatten().map(|scored| scored.score).collect();
-    let threshold = two_stage_mad(&scores, FLAG_DEVIATIONS).max(LEAST_THRESHOLD);
-    outliers.explain(trips, |scored| scored.score > threshold, progress)?;
-    outliers.demote_faults(threshold);
+    let mut threshold = options.threshold.unwrap_or(Threshold::Mad(FLAG_DEVIATIONS)).of(&scores);
+    if published.is_none() {
+        threshold = threshold.max(LEAST_THRESHOLD);
+        outliers.explain(trips, |scored| scored.score > threshold, progress)?;
+        outliers.demote_faults(threshold);
+    }
     outliers.rank(threshold, options.top);
     outliers.explain(trips, |scored| scored.flagged, progress)?;
     Ok(outliers)

@@ -1,15 +1,14 @@
 //! What is normal in one group, learned from a bounded sample of its trips.
 
-use fearless_simd::{Level, dispatch};
 use serde::{Deserialize, Serialize};
 
 use super::Signals;
 use crate::{
     Trips,
-    detectors::{Neighbour, NeighbourSearch},
     features::{Layout, Profile, SHAPE_COLUMNS},
     groups::{Group, Member},
     stats::{mean_and_sd, median, quantile},
+    tabular::Scanner,
 };
 
 /// A group is represented by at most this many of its trips.
@@ -40,7 +39,7 @@ const DURATION: Tuning = Tuning { weight: 0.6, least_spread: 0.05 };
 pub(super) struct Norm {
     pub usual: Usual,
     column_weights: [f32; SHAPE_COLUMNS],
-    shapes: NeighbourSearch<SHAPE_COLUMNS>,
+    shapes: Scanner,
     neighbours: usize,
     usual_isolation: f32,
     excess: Yardstick,
@@ -129,7 +128,7 @@ impl Norm {
         let duration_s = duration.map(|duration| duration.usual.into());
         Self {
             usual: Usual { layout, round, trip: 0, length_m, excess_m: excess.usual.into(), duration_s },
-            shapes: NeighbourSearch::new(profiles.iter().map(|profile| weighted(profile, &column_weights))),
+            shapes: Scanner::new(SHAPE_COLUMNS, &weighted(profiles, &column_weights)),
             column_weights,
             neighbours: (profiles.len() / RARE_ONE_IN).clamp(NEIGHBOURS.0, NEIGHBOURS.1),
             usual_isolation: 0.0,
@@ -142,12 +141,11 @@ impl Norm {
     /// Each trip's mean distance to its nearest references in MiPo's feature space.
     fn isolations(&self, profiles: &[Profile], are_references: bool) -> Vec<f32> {
         let mut isolations = Vec::with_capacity(profiles.len());
-        let mut nearest: Vec<Neighbour> = Vec::new();
-        dispatch!(Level::new(), _simd => for (row, profile) in profiles.iter().enumerate() {
-            let query = weighted(profile, &self.column_weights);
-            self.shapes.find(&query, self.neighbours, are_references.then_some(row), &mut nearest);
-            let total: f32 = nearest.iter().map(|neighbour| neighbour.distance).sum();
-            isolations.push(total / nearest.len().max(1) as f32);
+        let queries = weighted(profiles, &self.column_weights);
+        self.shapes.find(&queries, self.neighbours, are_references.then_some(0), |nearest| {
+            isolations.push(
+                nearest.iter().map(|hit| hit.squared.sqrt()).sum::<f32>() / nearest.len().max(1) as f32,
+            );
         });
         isolations
     }
@@ -165,7 +163,8 @@ impl Norm {
     }
 }
 
-#[inline(always)]
-fn weighted(profile: &Profile, weights: &[f32; SHAPE_COLUMNS]) -> [f32; SHAPE_COLUMNS] {
-    std::array::from_fn(|column| profile.shape[column] * weights[column])
+fn weighted(profiles: &[Profile], weights: &[f32; SHAPE_COLUMNS]) -> Vec<f32> {
+    let rows =
+        profiles.iter().map(|profile| std::array::from_fn(|column| profile.shape[column] * weights[column]));
+    rows.collect::<Vec<[f32; SHAPE_COLUMNS]>>().into_flattened()
 }

@@ -94,8 +94,8 @@ fn scores_are_the_same_on_a_plane_at_the_antimeridian_and_at_the_pole() {
 fn a_trip_the_other_way_is_normal_when_directions_are_pooled() {
     let mut lines = noisy(&USUAL, 40);
     lines[0].reverse();
-    let single =
-        OutlierOptions { grouping: Grouping::Single, either_direction: true, ..OutlierOptions::default() };
+    let groups = GroupOptions { grouping: crate::Grouping::Single, either_direction: true, within: None };
+    let single = OutlierOptions { groups, ..OutlierOptions::default() };
     let expected = planar(&noisy(&USUAL, 40));
     let pooled = score(Space::Planar, &lines, &single);
     assert!(expected.iter().zip(pooled).all(|(a, b)| (a.score - b.score).abs() < 0.2));

@@ -1,0 +1,108 @@
+use anyhow::Result;
+use clap::Args;
+use trodden::{GroupOptions, Grouping, Length, Point, Space, Trips};
+use trodden_io::{Error, Summary};
+use trodden_report::Report;
+
+use super::{InputArgs, TripArgs, report::ReportOutput};
+use crate::console::Console;
+
+/// From the input to trips in groups.
+#[derive(Debug, Args)]
+pub(crate) struct GroupedArgs {
+    #[command(flatten)]
+    groups: GroupArgs,
+    #[command(flatten)]
+    pub cutting: TripArgs,
+    #[command(flatten, next_help_heading = None)]
+    pub input: InputArgs,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Groups")]
+struct GroupArgs {
+    /// Use only trips that start near this place (LON,LAT or X,Y)
+    #[arg(long, value_name = "X,Y", requires = "destination", allow_hyphen_values = true)]
+    source: Option<Point>,
+    /// … and end near this one
+    #[arg(long, value_name = "X,Y", requires = "source", allow_hyphen_values = true)]
+    destination: Option<Point>,
+    /// How near to the source and the destination
+    #[arg(long, value_name = "LENGTH", requires = "source", default_value = "200m")]
+    radius: Length,
+    /// Compare every trip with every other, wherever they start and end
+    #[arg(long, conflicts_with = "source")]
+    single_group: bool,
+    /// Pool trips from B to A with those from A to B
+    #[arg(long)]
+    either_direction: bool,
+    /// Compare only trips that share a column's value, or their hour, weekday or month in --timezone
+    #[arg(long, value_name = "KEY")]
+    within: Option<String>,
+}
+
+/// Trips, and how they are to be grouped.
+pub(crate) struct Loaded {
+    pub trips: Trips,
+    pub groups: GroupOptions,
+    pub summary: Summary,
+    pub page: Option<Report>,
+}
+
+impl GroupArgs {
+    fn grouping(&self, space: Space) -> trodden_io::Result<Grouping> {
+        let checked = |point: Point| {
+            let problem = || format!("{},{} is no place; write the longitude first", point.x, point.y);
+            space.checked(point).ok_or_else(|| Error::Option(problem()))
+        };
+        Ok(match self.source.zip(self.destination) {
+            Some((source, destination)) => Grouping::Between {
+                source: checked(source)?,
+                destination: checked(destination)?,
+                radius: self.radius,
+            },
+            None if self.single_group => Grouping::Single,
+            None => Grouping::Automatic,
+        })
+    }
+}
+
+impl GroupedArgs {
+    pub fn load(&self, console: &Console) -> Result<Loaded> {
+        self.load_from(&self.input, None, None, console)
+    }
+
+    /// `label` is a column whose value [`label_of`](Self::label_of) then gives.
+    pub fn load_from(
+        &self,
+        input: &InputArgs,
+        label: Option<&str>,
+        report: Option<&ReportOutput>,
+        console: &Console,
+    ) -> Result<Loaded> {
+        let within = input.within(self.groups.within.as_deref())?;
+        let keep: Vec<String> = self.cutting.keep.iter().cloned().chain(label.map(str::to_owned)).collect();
+        let read = input.read(&keep, within.as_ref(), console)?;
+        let grouping = self.groups.grouping(read.fixes.space())?;
+        let trips = self.cutting.find_trips(&read.fixes, console)?;
+        let within = within.map(|within| within.strata(&trips)).transpose()?;
+        let groups = GroupOptions { grouping, either_direction: self.groups.either_direction, within };
+        let summary = Summary::of_trips(read.rows_read(), &trips)
+            .with_groups(&groups)
+            .within(self.groups.within.as_deref());
+        Ok(Loaded { trips, groups, summary, page: report.map(|report| report.page(input, &read.fixes)) })
+    }
+
+    pub fn label_of<'a>(&self, trips: &'a Trips, trip: usize) -> &'a str {
+        trips.attributes(&trips.get(trip)).get(self.cutting.keep.len()).map_or("", |label| label)
+    }
+}
+
+/// What gives trips more peers.
+pub(crate) fn widening_advice(groups: &GroupOptions) -> &'static str {
+    match groups.grouping {
+        _ if groups.within.is_some() => "--within may leave too few trips with each value",
+        Grouping::Between { .. } => "check that x or the longitude comes first, or raise --radius",
+        _ => "--either-direction or --single-group gives each trip more peers",
+    }
+}

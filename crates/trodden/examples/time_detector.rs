@@ -1,0 +1,19 @@
+//! Fits a detector to a table on standard input, a row a line. Prints the seconds, and then the scores.
+
+use std::{error::Error, time::Instant};
+
+use trodden::tabular::{Detector, DetectorOptions, Matrix};
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let detector: Detector = std::env::args().nth(1).unwrap_or_default().parse()?;
+    let text = std::io::read_to_string(std::io::stdin())?;
+    let values = text.split_whitespace().map(str::parse).collect::<Result<Vec<f64>, _>>()?;
+    let table = Matrix::new(values.len() / text.lines().count().max(1), values)?;
+    let started = Instant::now();
+    let fitted = detector.fit(&table, DetectorOptions::default());
+    println!("{}", started.elapsed().as_secs_f64());
+    for score in fitted.scores() {
+        println!("{score:e}");
+    }
+    Ok(())
+}

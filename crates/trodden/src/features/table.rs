@@ -1,0 +1,85 @@
+//! MiPo's table of a group, in any of its variants.
+
+use std::num::NonZeroUsize;
+
+use fearless_simd::{Level, dispatch};
+use rayon::prelude::*;
+
+use super::{Form, Layout, MiPo, Places, SECTORS, mipo::Binned};
+use crate::{Result, Trips, groups::Member, tabular::Matrix};
+
+/// The paper advises no more.
+const MOST_DEFAULT_BINS: usize = 30;
+const LOT_TRIPS: usize = 256;
+
+/// Which features a trip gets. The default is what the default detector measures routes by.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct FeatureOptions {
+    /// [`Form::Plain`] takes places at equal distances along a trip, and the others take its fixes.
+    pub form: Form,
+    /// If not given, 16 for [`Form::Plain`], and else half the mean number of fixes, at most 30.
+    pub bins: Option<NonZeroUsize>,
+    /// See [`MiPo::medians`].
+    pub medians: bool,
+    /// See [`MiPo::shares`]. [`Form::Plain`] always has shares.
+    pub shares: bool,
+}
+
+impl Default for FeatureOptions {
+    fn default() -> Self {
+        Self { form: Form::Plain, bins: None, medians: false, shares: false }
+    }
+}
+
+impl FeatureOptions {
+    /// The number of bins that all groups of `trips` get.
+    pub fn bins_for(&self, trips: &Trips) -> usize {
+        let half_mean = (trips.fixes_used() as f64 / trips.len().max(1) as f64 / 2.0).round() as usize;
+        let derived = if self.form == Form::Plain { SECTORS } else { half_mean.clamp(1, MOST_DEFAULT_BINS) };
+        self.bins.map_or(derived, NonZeroUsize::get)
+    }
+
+    pub(crate) fn extractor(&self, trips: &Trips) -> Result<MiPo> {
+        let mipo = MiPo::new(self.form, self.bins_for(trips))?;
+        Ok(mipo.medians(self.medians).shares(self.shares || self.form == Form::Plain))
+    }
+
+    /// A row for each member, in metres and counts.
+    pub(crate) fn table(&self, mipo: &MiPo, trips: &Trips, members: &[Member], round: bool) -> Matrix {
+        let layout = if self.form == Form::Plain {
+            Layout::of(trips, members, round)
+        } else {
+            Layout::as_published(trips, members, round)
+        };
+        let rows_of = |members: &[Member]| {
+            let (mut rows, mut line, mut binned) =
+                (vec![0.0; members.len() * mipo.columns()], Vec::new(), Binned::default());
+            let (mut xs, mut ys) = (Vec::new(), Vec::new());
+            dispatch!(Level::new(), _simd => for (member, row) in members.iter().zip(rows.chunks_mut(mipo.columns())) {
+                layout.draw(&trips.get(member.trip as usize), member.reversed, &mut line);
+                xs.clear();
+                ys.clear();
+                if self.form == Form::Plain {
+                    let places = Places::along(&line);
+                    xs.extend(places.xs);
+                    ys.extend(places.ys);
+                } else {
+                    xs.extend(line.iter().map(|point| point.x as f32));
+                    ys.extend(line.iter().map(|point| point.y as f32));
+                }
+                mipo.extract(&xs, &ys, layout.half_span_m as f32, &mut binned, row);
+            });
+            rows
+        };
+        let lots: Vec<Vec<f32>> = members.par_chunks(LOT_TRIPS).map(rows_of).collect();
+        Matrix::from_values(mipo.columns(), lots.concat().into_iter().map(f64::from))
+    }
+
+    /// The table as detectors get it: each column from 0 to 1, or else scaled as the authors' script does.
+    pub(crate) fn scaled(&self, table: &Matrix) -> Matrix {
+        let scaling = |(low, high): (f64, f64)| {
+            (low, if self.form == Form::Script { high + 1e-4 } else { (high - low).max(1e-9) })
+        };
+        table.rescaled(&(0..table.columns()).map(|column| scaling(table.range(column))).collect::<Vec<_>>())
+    }
+}
