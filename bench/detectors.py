@@ -37,7 +37,9 @@ def compared(name: str, rows: np.ndarray) -> list[object]:
     text = io.BytesIO()
     np.savetxt(text, rows)
     command = [str(ROOT / "target/release/examples/time_detector"), name]
-    seconds, *ours = map(float, subprocess.run(command, input=text.getvalue(), capture_output=True, check=True).stdout.split())
+    seconds, *ours = map(
+        float, subprocess.run(command, input=text.getvalue(), capture_output=True, check=True).stdout.split()
+    )
     PYOD[name]().fit(rows[:100, :5])
     started = time.perf_counter()
     theirs = PYOD[name]().fit(rows).decision_scores_
@@ -53,6 +55,17 @@ def compared(name: str, rows: np.ndarray) -> list[object]:
 def against_pyod() -> None:
     warnings.simplefilter("ignore")
     small = table(DATA / "labelled-routes" / "AiSq10DP.csv.gz", "--single-group")[:1000]
-    large = table(SAN_FRANCISCO, "--source", "-122.387,37.616", "--destination", "-122.41,37.785", "--radius", "6km", "--either-direction")[:20_000]
+    large = table(
+        SAN_FRANCISCO,
+        "--source",
+        "-122.387,37.616",
+        "--destination",
+        "-122.41,37.785",
+        "--radius",
+        "6km",
+        "--either-direction",
+    )[:20_000]
     runs = [(name, rows) for rows in (small, large) for name in PYOD if name != "rod" or rows is small]
-    print_table(["Detector", "Rows", "Time", "Times as fast as PyOD", "Scores"], (compared(*run) for run in runs))
+    print_table(
+        ["Detector", "Rows", "Time", "Times as fast as PyOD", "Scores"], (compared(*run) for run in runs)
+    )

@@ -48,7 +48,10 @@ def evaluated(name: str, methods: list[str], *options: object) -> pl.DataFrame:
 
 
 def aucs(methods: list[str], *options: object) -> Figures:
-    return {name: dict(evaluated(name, methods, *options).select("method", "roc_auc").rows()) for name in SETS.split()}
+    return {
+        name: dict(evaluated(name, methods, *options).select("method", "roc_auc").rows())
+        for name in SETS.split()
+    }
 
 
 def print_beside(ours: Figures, published: dict[str, str]) -> None:
@@ -87,7 +90,9 @@ def tables() -> None:
 def plot(grids: dict[str, np.ndarray]) -> None:
     figure, axes = plt.subplots(3, 4, figsize=(11, 5.5), sharex=True, sharey=True, layout="constrained")
     for axis, (name, grid) in zip(axes.flat, grids.items(), strict=True):
-        image = axis.imshow(grid.T, origin="lower", extent=(2.5, 60.5, 2.5, 30.5), vmin=0.6, vmax=1, aspect="auto")
+        image = axis.imshow(
+            grid.T, origin="lower", extent=(2.5, 60.5, 2.5, 30.5), vmin=0.6, vmax=1, aspect="auto"
+        )
         axis.set_title(name, fontsize=10)
     figure.supxlabel("Bins", fontsize=10)
     figure.supylabel("Neighbours", fontsize=10)
@@ -106,7 +111,9 @@ def made_routes(path: Path, trips: int, points: int, seed: int = 1) -> pl.DataFr
     noise = random.normal(0, 15, (2, trips * points))
     fixes = pl.DataFrame({"trip": np.repeat(np.arange(trips), points), "route": np.repeat(routes, points)})
     fixes = fixes.with_columns(x=10_000 * along.ravel() - 5000 + noise[0], y=y.ravel() + noise[1])
-    fixes.with_columns(label=pl.when(pl.col("trip") % 10 == 0).then("route")).drop("route").write_parquet(path)
+    fixes.with_columns(label=pl.when(pl.col("trip") % 10 == 0).then("route")).drop("route").write_parquet(
+        path
+    )
     return fixes
 
 
@@ -129,11 +136,19 @@ def plain_python(trips: list[list[tuple[float, float]]], bins: int = 25) -> list
 def times() -> None:
     path, rows = WORK / "routes.parquet", []
     for trips, points in itertools.product((100, 1000, 10_000), (30, 60, 90)):
-        lines = [part.rows() for part in made_routes(path, trips, points).select("x", "y").iter_slices(points)]
+        lines = [
+            part.rows() for part in made_routes(path, trips, points).select("x", "y").iter_slices(points)
+        ]
         python = min(timeit.repeat(partial(plain_python, lines), number=1, repeat=3))
-        ours = [float(line) for line in output([str(ROOT / "target/release/examples/time_mipo"), str(path)]).split()]
+        ours = [
+            float(line)
+            for line in output([str(ROOT / "target/release/examples/time_mipo"), str(path)]).split()
+        ]
         rows.append([f"{trips:,} by {points}", *(f"{seconds * 1e3:.2f}" for seconds in [python, *ours])])
-    print_table(["Milliseconds", "Python loop", "MiPo-", "MiPo", "MiPo + LOF", "iBAT", "iBOAT", "RapidLOF", "ATDC"], rows)
+    print_table(
+        ["Milliseconds", "Python loop", "MiPo-", "MiPo", "MiPo + LOF", "iBAT", "iBOAT", "RapidLOF", "ATDC"],
+        rows,
+    )
 
 
 def uses() -> None:
@@ -143,5 +158,11 @@ def uses() -> None:
         output(trodden("routes", path, "--members", members))
         routes = pl.read_csv(members, infer_schema_length=None)["route"].fill_null(0)
         labels = table_of(trodden("classify", path))
-        rows.append([seed, adjusted_rand_score(truth, routes), (labels["label"] == truth).filter(~labels["example"]).mean()])
+        rows.append(
+            [
+                seed,
+                adjusted_rand_score(truth, routes),
+                (labels["label"] == truth).filter(~labels["example"]).mean(),
+            ]
+        )
     print_table(["Seed", "Adjusted Rand index of `routes`", "Accuracy of `classify`"], rows)

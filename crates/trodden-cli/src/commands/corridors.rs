@@ -61,7 +61,7 @@ struct DrawingArgs {
     /// Find a set of corridors for each value of a column, or each hour, weekday or month in --timezone
     #[arg(long, value_name = "KEY")]
     within: Option<String>,
-    /// The fewest distinct objects that make a corridor [default: 3]
+    /// The fewest distinct objects that make a corridor [default: 3, or 2 among under five]
     #[arg(long, value_name = "N", value_parser = crate::options::count)]
     min_objects: Option<NonZeroUsize>,
     /// The fewest passes that make a corridor (MinLns) [default: derived]
@@ -112,6 +112,10 @@ impl Corridors {
         };
         let find = |(name, fixes)| self.find(name, fixes, rules, &options, console);
         let sets: Vec<Set> = parts.into_iter().map(find).collect::<Result<_>>()?;
+
+        if sets.iter().all(|set| set.corridors.all.is_empty()) {
+            console.alert("warning", format_args!("there is no corridor; {}", self.drawing.why_none()));
+        }
 
         let lines = |of: fn(&Set) -> &[Corridor]| -> Vec<_> {
             sets.iter().map(|set| CorridorSet { within: set.name.as_deref(), corridors: of(set) }).collect()
@@ -201,7 +205,8 @@ impl Corridors {
         }
         if method == MethodArg::Traclus && (from.or(until).is_some() || self.micro.is_some()) {
             return Err(Error::Option(
-                "TRACLUS has no micro-clusters for --micro, --from or --until".to_owned(),
+                "TRACLUS has no micro-clusters for --micro, --from or --until; choose times with --where"
+                    .to_owned(),
             ));
         }
         let method = if method == MethodArg::Paper { Method::Paper } else { Method::Ridges };
@@ -210,6 +215,17 @@ impl Corridors {
 }
 
 impl DrawingArgs {
+    /// The likeliest reason for finding nothing, and its remedy.
+    fn why_none(&self) -> &'static str {
+        if self.from.is_some() || self.until.is_some() {
+            "check that --from and --until lie within the data, or widen them"
+        } else if self.min_traffic.is_some() || self.min_objects.is_some_and(|objects| objects.get() > 1) {
+            "lower --min-traffic or --min-objects"
+        } else {
+            "--min-objects 1 admits the ways of a single object, and --radius must be well under a way's length and over its scatter"
+        }
+    }
+
     fn traclus(&self, rules: &StreamRules) -> TraclusOptions {
         TraclusOptions {
             radius: rules.radius,
@@ -244,6 +260,12 @@ pub(super) fn summarise(fixes: Fixes, rules: StreamRules, console: &Console) -> 
         counted(stream.cluster_count(), "micro-cluster"),
         room.unwrap_or_default()
     ));
+    if 4 * tally.evicted_segments > tally.segments {
+        console.alert(
+            "warning",
+            "the cap evicted over a quarter of the movement; raise --max-clusters or --radius",
+        );
+    }
     if rules.partition == Partition::Steps
         && tally.length_m < tally.segments as f64 * rules.radius.metres() / 4.0
     {
@@ -276,11 +298,6 @@ pub(super) fn note_corridors(corridors: &trodden::Corridors, console: &Console) 
         counted(corridors.min_objects, "object"),
         counted(corridors.min_traffic, "pass")
     );
-    if corridors.all.is_empty() {
-        let advice = "try a larger --radius, a lower --min-objects, or a longer time";
-        console.alert("warning", format_args!("no corridor has at least {least}; {advice}"));
-    } else {
-        let found = counted(corridors.all.len(), "corridor");
-        console.note(format_args!("Found {found} with at least {least}, at a scale of {}", corridors.scale));
-    }
+    let found = counted(corridors.all.len(), "corridor");
+    console.note(format_args!("Found {found} with at least {least}, at a scale of {}", corridors.scale));
 }

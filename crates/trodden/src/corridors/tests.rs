@@ -137,6 +137,28 @@ fn pacing_and_standing_make_no_corridor_and_wandering_next_to_none() {
 }
 
 #[test]
+fn walkers_with_a_fix_a_second_make_one_corridor() -> Result<()> {
+    let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(1);
+    for noise_m in [3.0, 5.0, 8.0] {
+        let mut noise = || noise_m * random.sample::<f64, _>(rand_distr::StandardNormal);
+        let mut rows = Vec::new();
+        for (name, seconds) in "abcdefghij"
+            .split_inclusive(|_| true)
+            .flat_map(|name| (0..900).map(move |step| (name, f64::from(step))))
+        {
+            rows.push((name, seconds, 1.2 * seconds + noise(), noise()));
+        }
+        let stream = summary(crate::testing::fixes(Space::Planar, &rows), &StreamOptions::default());
+        let found = stream.corridors(&CorridorOptions::default(), &Silent)?.all;
+        assert!(
+            found.len() == 1 && found[0].speed_mps.is_some_and(|mps| (mps - 1.2).abs() < 0.3),
+            "{noise_m}: {found:?}"
+        );
+    }
+    Ok(())
+}
+
+#[test]
 fn a_road_is_the_same_across_the_antimeridian_over_the_pole_and_on_a_seam_of_the_grid() {
     let (space, lines) =
         (Space::Geographic, traffic(&[(-2500.0, 0.0), (0.0, 300.0), (2500.0, 0.0)], 10, 10.0));
@@ -183,6 +205,7 @@ fn the_density_methods_sweep_a_straight_road() -> Result<()> {
     let options = TraclusOptions { radius, resolution, min_lines: None, min_objects: None, directed: false };
     let batch = traclus(&default_trips(&fixes), &options, &Silent)?.all;
     let paper = at_100_m(fixes, &CorridorOptions { method: Method::Paper, ..CorridorOptions::default() }).all;
+    assert!((batch[0].traffic - 12.0).abs() < 1.0, "{}", batch[0].traffic);
     for found in [batch, paper] {
         assert!(found.iter().all(|corridor| corridor.line.iter().all(|point| point.y.abs() < 20.0)));
         assert!(

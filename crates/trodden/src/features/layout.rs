@@ -1,3 +1,4 @@
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -25,7 +26,7 @@ pub(crate) struct Layout {
 impl Layout {
     pub fn of(trips: &Trips, members: &[Member], round: bool) -> Self {
         // A few hundred trips place a median well enough.
-        let sample = members.iter().step_by(members.len().div_ceil(256).max(1));
+        let sample = members.par_iter().step_by(members.len().div_ceil(256).max(1));
         let layout = Self::between(trips, sample, round, geometric_median);
         Self { scatter_m: SCATTER_M.min(0.02 * layout.half_span_m.abs()), ..layout }
     }
@@ -35,12 +36,12 @@ impl Layout {
         let mean = |places: &[Vec3]| {
             places.iter().fold(Vec3::default(), |sum, &place| sum + place) / places.len() as f64
         };
-        Self::between(trips, members.iter(), round, mean)
+        Self::between(trips, members.par_iter(), round, mean)
     }
 
     fn between<'a>(
         trips: &Trips,
-        members: impl Iterator<Item = &'a Member>,
+        members: impl IndexedParallelIterator<Item = &'a Member>,
         round: bool,
         centre: fn(&[Vec3]) -> Vec3,
     ) -> Self {
@@ -54,7 +55,7 @@ impl Layout {
                 space.embed(if round { farthest_position(space, &trip) } else { destination }),
             )
         };
-        let (sources, destinations): (Vec<_>, Vec<_>) = members.map(poles).unzip();
+        let (sources, destinations): (Vec<_>, Vec<_>) = members.with_min_len(1024).map(poles).unzip();
         let (source, destination) = (centre(&sources), centre(&destinations));
         let frame = Frame::new(space, (source + destination) / 2.0, destination - source);
         Self { half_span_m: -frame.flatten_place(source).x, frame, scatter_m: 0.0 }
@@ -62,11 +63,10 @@ impl Layout {
 
     /// Fills `line` with a trip as it lies on the map, running the group's way. A fix stays on the one
     /// before until it is clear of its scatter, or a long wait would add up to a long way.
-    #[inline]
+    #[inline(always)]
     pub fn draw(&self, trip: &Trip<'_>, reversed: bool, line: &mut Vec<Point>) {
-        line.clear();
-        line.extend(trip.positions.iter().map(|&position| self.frame.flatten(position)));
-        for fix in 1..line.len() - 1 {
+        self.frame.flatten_all(trip.positions, line);
+        for fix in 1..if self.scatter_m > 0.0 { line.len() - 1 } else { 0 } {
             let (here, before) = (line[fix], line[fix - 1]);
             let is_clear = (here.x - before.x).powi(2) + (here.y - before.y).powi(2) > self.scatter_m.powi(2);
             line[fix] = if is_clear { here } else { before };

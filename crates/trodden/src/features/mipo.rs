@@ -5,6 +5,7 @@ use std::f64::consts::{PI, TAU};
 
 use crate::{Error, Result, stats::median};
 
+const LANES: usize = 32;
 /// Far more than any trip has use for.
 const MOST_BINS: usize = 360;
 
@@ -49,7 +50,8 @@ pub(crate) struct Binned {
     distances: Vec<f32>,
     bins: Vec<u32>,
     tallies: Vec<u32>,
-    counts: Vec<f32>,
+    /// The summed distances and the count of each bin.
+    sums: Vec<[(f32, f32); 2]>,
 }
 
 impl MiPo {
@@ -151,16 +153,29 @@ impl MiPo {
         } else {
             binned.tallies.resize(xs.len(), 0);
             binned.tallies.iter_mut().zip(ys).for_each(|(side, &y)| *side = u32::from(y < 0.0));
-            binned.bins.clear();
             binned.bins.resize(xs.len(), 0);
-            // Counting the borders passed vectorises, which an arc tangent would not.
-            for border in &self.borders {
-                for ((bin, x), &distance) in binned.bins.iter_mut().zip(xs).zip(&binned.distances) {
-                    *bin += u32::from(-x <= border * distance) & u32::from(distance > 0.0);
-                }
+            let lanes =
+                binned.bins.chunks_mut(LANES).zip(xs.chunks(LANES)).zip(binned.distances.chunks(LANES));
+            for ((bins, xs), distances) in lanes {
+                bins.copy_from_slice(&self.borders_passed(xs, distances)[..bins.len()]);
             }
         }
         self.sum_up(binned, half_span, row);
+    }
+
+    /// The bins of a few points. Counting the borders that each has passed vectorises, which an arc tangent would not.
+    #[inline(always)]
+    fn borders_passed(&self, xs: &[f32], distances: &[f32]) -> [u32; LANES] {
+        let (mut cosines, mut passed) = ([1.0; LANES], [0; LANES]);
+        for ((cosine, x), &distance) in cosines.iter_mut().zip(xs).zip(distances) {
+            *cosine = if distance > 0.0 { -x / distance } else { 1.0 };
+        }
+        for &border in &self.borders {
+            for lane in 0..LANES {
+                passed[lane] += u32::from(cosines[lane] <= border);
+            }
+        }
+        passed
     }
 
     /// Bins angles that are shares of a full turn.
@@ -176,7 +191,6 @@ impl MiPo {
 
     #[inline(always)]
     fn sum_up(&self, binned: &mut Binned, half_span: f32, row: &mut [f32]) {
-        row.fill(0.0);
         let (distances, tallies) = row.split_at_mut(self.bins());
         let whole = if self.shares { binned.tallies.len().max(1) as f32 } else { 1.0 };
         for (tally, total) in (0..).zip(tallies) {
@@ -186,20 +200,21 @@ impl MiPo {
             binned.bins.extend([0, self.borders.len() as u32]);
             binned.distances.extend([if self.form == Form::Script { 0.0 } else { half_span }; 2]);
         }
-        binned.counts.clear();
-        binned.counts.resize(distances.len(), 0.0);
+        // Neighbouring points share a bin, and with two sets of sums they need not wait for each other.
+        binned.sums.clear();
+        binned.sums.resize(distances.len(), [(0.0, 0.0); 2]);
         let points = || binned.bins.iter().zip(&binned.distances);
-        for (&bin, distance) in points() {
-            distances[bin as usize] += distance;
-            binned.counts[bin as usize] += 1.0;
+        for (point, (&bin, distance)) in points().enumerate() {
+            let (sum, count) = &mut binned.sums[bin as usize][point % 2];
+            (*sum, *count) = (*sum + distance, *count + 1.0);
         }
         let mut last = half_span;
-        for ((bin, distance), &count) in (0..).zip(distances).zip(&binned.counts) {
+        for ((bin, distance), [even, odd]) in (0..).zip(distances).zip(&binned.sums) {
             let inside =
                 || points().filter(|&(&own, _)| own == bin).map(|(_, &distance)| f64::from(distance));
-            if count > 0.0 {
-                last = if self.medians { median(inside()) as f32 } else { *distance / count };
-            }
+            let (sum, count) = (even.0 + odd.0, even.1 + odd.1);
+            let typical = if self.medians { median(inside()) as f32 } else { sum / count };
+            last = if count > 0.0 { typical } else { last };
             *distance = last;
         }
     }

@@ -51,28 +51,28 @@ impl FeatureOptions {
         } else {
             Layout::as_published(trips, members, round)
         };
-        let rows_of = |members: &[Member]| {
-            let (mut rows, mut line, mut binned) =
-                (vec![0.0; members.len() * mipo.columns()], Vec::new(), Binned::default());
+        let fill = |(members, rows): (&[Member], &mut [f64])| {
+            let (mut line, mut binned, mut row) = (Vec::new(), Binned::default(), vec![0.0; mipo.columns()]);
             let (mut xs, mut ys) = (Vec::new(), Vec::new());
-            dispatch!(Level::new(), _simd => for (member, row) in members.iter().zip(rows.chunks_mut(mipo.columns())) {
+            dispatch!(Level::new(), _simd => for (member, wide) in members.iter().zip(rows.chunks_mut(mipo.columns())) {
                 layout.draw(&trips.get(member.trip as usize), member.reversed, &mut line);
-                xs.clear();
-                ys.clear();
                 if self.form == Form::Plain {
                     let places = Places::along(&line);
-                    xs.extend(places.xs);
-                    ys.extend(places.ys);
+                    (xs, ys) = (places.xs.to_vec(), places.ys.to_vec());
                 } else {
-                    xs.extend(line.iter().map(|point| point.x as f32));
-                    ys.extend(line.iter().map(|point| point.y as f32));
+                    xs.resize(line.len(), 0.0);
+                    ys.resize(line.len(), 0.0);
+                    for ((x, y), point) in xs.iter_mut().zip(&mut ys).zip(&line) {
+                        (*x, *y) = (point.x as f32, point.y as f32);
+                    }
                 }
-                mipo.extract(&xs, &ys, layout.half_span_m as f32, &mut binned, row);
+                mipo.extract(&xs, &ys, layout.half_span_m as f32, &mut binned, &mut row);
+                wide.iter_mut().zip(&row).for_each(|(wide, &value)| *wide = value.into());
             });
-            rows
         };
-        let lots: Vec<Vec<f32>> = members.par_chunks(LOT_TRIPS).map(rows_of).collect();
-        Matrix::from_values(mipo.columns(), lots.concat().into_iter().map(f64::from))
+        let mut values = vec![0.0; members.len() * mipo.columns()];
+        members.par_chunks(LOT_TRIPS).zip(values.par_chunks_mut(LOT_TRIPS * mipo.columns())).for_each(fill);
+        Matrix::from_values(mipo.columns(), values)
     }
 
     /// The table as detectors get it: each column from 0 to 1, or else scaled as the authors' script does.

@@ -36,6 +36,22 @@ impl Frame {
         self.flatten_place(self.space.embed(point))
     }
 
+    /// Fills `line` with where `points` lie on the map.
+    #[inline(always)]
+    pub fn flatten_all(&self, points: &[Point], line: &mut Vec<Point>) {
+        line.resize(points.len(), Point::default());
+        // On a plane this is only a turn and a shift, and in a loop of its own that vectorises.
+        if self.space == Space::Planar {
+            for (flat, point) in line.iter_mut().zip(points) {
+                let (x, y) = (point.x - self.origin.x, point.y - self.origin.y);
+                *flat =
+                    Point::new(x * self.along.x + y * self.along.y, x * self.across.x + y * self.across.y);
+            }
+        } else {
+            line.iter_mut().zip(points).for_each(|(flat, &point)| *flat = self.flatten(point));
+        }
+    }
+
     /// Where an embedded place lies on the map.
     #[inline]
     pub fn flatten_place(&self, place: Vec3) -> Point {

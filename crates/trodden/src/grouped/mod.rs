@@ -17,7 +17,7 @@ pub use self::{
 };
 use crate::{
     FeatureOptions, Grouping, Result, Strata, Trips, Unscored,
-    features::{Layout, Profile, SHAPE_COLUMNS},
+    features::{Layout, PLACES, Places},
     groups::{Group, Groups},
     tabular::Matrix,
 };
@@ -84,10 +84,10 @@ impl<'a> Grouped<'a> {
         Ok(Features {
             names: mipo.names(),
             trips: (0..self.groups.len()).flat_map(members).collect(),
-            table: Matrix::from_values(
-                mipo.columns(),
-                tables.iter().flat_map(Matrix::rows).flatten().copied(),
-            ),
+            table: tables
+                .into_iter()
+                .reduce(Matrix::stacked)
+                .unwrap_or_else(|| Matrix::from_values(mipo.columns(), [])),
         })
     }
 
@@ -101,15 +101,24 @@ impl<'a> Grouped<'a> {
         self.groups.placements.iter().map(|group| remaining[(*group).ok()? as usize].next()).collect()
     }
 
-    /// The default features and the length, scaled so that a distance is a root mean square in metres.
+    /// The distance from MiPo's middle point, and from its axis, in each of some equal parts of the way. They
+    /// are scaled so that a distance between rows is a root mean square in metres.
+    ///
+    /// Bins of angle would split a route that runs through the middle, where the least noise changes them.
     fn shapes(&self, group: Group<'_>) -> Matrix {
-        let profiles =
-            Profile::of_all(self.trips, group.members, &Layout::of(self.trips, group.members, group.round));
-        let values = profiles.iter().flat_map(|profile| profile.shape);
-        Matrix::from_values(
-            SHAPE_COLUMNS,
-            values.map(|value| f64::from(value) / (SHAPE_COLUMNS as f64).sqrt()),
-        )
+        const PARTS: usize = 12;
+        let (layout, mut line, mut values) =
+            (Layout::of(self.trips, group.members, group.round), Vec::new(), Vec::new());
+        let scale = (PARTS as f64).sqrt() / PLACES as f64;
+        for member in group.members {
+            layout.draw(&self.trips.get(member.trip as usize), member.reversed, &mut line);
+            let Places { xs, ys, .. } = Places::along(&line);
+            for (xs, ys) in xs.chunks(PLACES / PARTS).zip(ys.chunks(PLACES / PARTS)) {
+                let distances = xs.iter().zip(ys).map(|(x, y)| (x * x + y * y).sqrt());
+                values.extend([distances.sum::<f32>(), ys.iter().sum()].map(|sum| f64::from(sum) * scale));
+            }
+        }
+        Matrix::from_values(2 * PARTS, values)
     }
 }
 

@@ -18,6 +18,8 @@ const PLACE_SHARE: f64 = 0.02;
 const UNRELATED_SHARE: f64 = 0.3;
 /// A trip whose ends lie this many times that spread from its leaf's is a stranger there.
 const STRANGER: f64 = 2.0;
+/// Two sides are clearly apart if their gap is this many times their own spread.
+const CLEARLY_APART: f64 = 6.0;
 const HISTOGRAM_BINS: usize = 64;
 /// Spread and direction are measured on at most this many trips of a part.
 const MEASURED_TRIPS: usize = 2048;
@@ -129,11 +131,16 @@ impl Part {
         }
         let normal = self.main_axis()?;
         let histogram = Histogram::of(trips.iter().map(|ends| dot(&key(ends), &normal)))?;
-        let (free_cut, gap_m) = histogram.best_cut(1)?;
-        if spread_m > unrelated_m || per_end_m(gap_m * gap_m) > STRANGER * unrelated_m {
-            return Some((normal, free_cut));
+        let free = histogram.best_cut(1)?;
+        let (gap_m, within_m) =
+            (per_end_m(free.gap.powi(2)), (spread_m.powi(2) - free.variance / 2.0).max(0.0).sqrt());
+        // Trips that end a good way from a tight crowd are other journeys, and not odd ones of this.
+        if spread_m > unrelated_m
+            || gap_m > (CLEARLY_APART * within_m).clamp(0.8 * unrelated_m, STRANGER * unrelated_m)
+        {
+            return Some((normal, free.at));
         }
-        histogram.best_cut(GROUP_TRIPS).map(|(at, _)| (normal, at))
+        histogram.best_cut(GROUP_TRIPS).map(|cut| (normal, cut.at))
     }
 
     /// The direction of greatest spread, by power iteration.
@@ -147,6 +154,13 @@ impl Part {
         }
         Some(axis)
     }
+}
+
+struct Cut {
+    at: f64,
+    /// The distance between the means of the sides, and the variance that it accounts for.
+    gap: f64,
+    variance: f64,
 }
 
 struct Histogram {
@@ -180,20 +194,20 @@ impl Histogram {
         Some(Self { bins })
     }
 
-    /// The cut that leaves the least variance and at least `least` values a side, and the distance
-    /// between the means of the sides.
-    fn best_cut(&self, least: usize) -> Option<(f64, f64)> {
+    /// The cut that leaves the least variance and at least `least` values a side.
+    fn best_cut(&self, least: usize) -> Option<Cut> {
         let (count, sum) =
             self.bins.iter().fold((0, 0.0), |(count, sum), bin| (count + bin.count, sum + bin.sum));
         let (mut low_count, mut low_sum, mut low_edge) = (0, 0.0, 0.0);
-        let (mut best, mut best_gain) = (None, 0.0);
+        let (mut best, mut best_variance) = (None, 0.0);
         for bin in self.bins.iter().filter(|bin| bin.count > 0) {
             if low_count >= least && count - low_count >= least {
                 let (lows, highs) = (low_count as f64, (count - low_count) as f64);
                 let gap = (sum - low_sum) / highs - low_sum / lows;
-                if gap * gap * lows * highs > best_gain {
-                    (best, best_gain) =
-                        (Some((f64::midpoint(low_edge, bin.least), gap)), gap * gap * lows * highs);
+                let variance = gap * gap * lows * highs / (count as f64).powi(2);
+                if variance > best_variance {
+                    (best, best_variance) =
+                        (Some(Cut { at: f64::midpoint(low_edge, bin.least), gap, variance }), variance);
                 }
             }
             (low_count, low_sum, low_edge) = (low_count + bin.count, low_sum + bin.sum, bin.most);

@@ -8,6 +8,8 @@ use crate::{
 /// An object that stays within this distance is standing.
 const STANDING_M: f64 = 75.0;
 
+/// A shorter stay is a red light, or slow travel.
+const LEAST_STOP_S: f64 = 120.0;
 /// A loop is this many times as long as its chord. A route round three sides of a square is none.
 const LOOP_CHORDS: f32 = 4.0;
 
@@ -63,18 +65,25 @@ impl<'a> Course<'a> {
         recorded_m(start, first)..recorded_m(end, last)
     }
 
-    /// Where and for how many seconds it stood longest.
-    pub fn longest_stop(&self) -> (Range<f64>, f64) {
-        let (mut anchor, mut longest) = (0, (0.0..0.0, 0.0));
-        for fix in 1..self.line.len() {
-            let seconds = self.times[fix].seconds_since(self.times[anchor]);
-            if self.line[fix].distance(self.line[anchor]) > STANDING_M {
+    /// Where and for how many seconds it stood longest, and the seconds of all stops a quarter as long.
+    pub fn stops(&self) -> (Range<f64>, f64, f64) {
+        let (mut anchor, mut stops) = (0, vec![(0.0..0.0, 0.0)]);
+        for fix in 1..=self.line.len() {
+            if self.line.get(fix).is_none_or(|point| point.distance(self.line[anchor]) > STANDING_M) {
+                stops.push((
+                    self.along_m[anchor]..self.along_m[fix - 1],
+                    self.times[fix - 1].seconds_since(self.times[anchor]),
+                ));
                 anchor = fix;
-            } else if seconds > longest.1 {
-                longest = (self.along_m[anchor]..self.along_m[fix], seconds);
             }
         }
-        longest
+        stops.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let (stretch_m, longest_s) = stops[0].clone();
+        let long_ones = stops
+            .iter()
+            .map(|stop| stop.1)
+            .take_while(|&seconds| seconds >= LEAST_STOP_S.max(longest_s / 4.0));
+        (stretch_m, longest_s, long_ones.sum::<f64>().max(longest_s))
     }
 
     /// The stretch that is most a loop, and its length as one. Going there, back and

@@ -14,6 +14,8 @@ use crate::{Signals, Trips};
 
 /// A route within this share of the usual length is as long as the usual one.
 const SAME_LENGTH: f64 = 0.1;
+/// A trip that strays and is longer by this share is a detour, however late it also is.
+const PLAIN_DETOUR: f64 = 0.2;
 /// A cause explains an excess if it accounts for this share of it.
 const EXPLAINS: f64 = 0.5;
 
@@ -69,6 +71,8 @@ pub struct Explanation {
     pub usual_and_extra_s: Option<(f64, f64)>,
     /// The longest that it stood in one place.
     pub longest_stop_s: f64,
+    /// That, with its other long stops.
+    pub standing_s: f64,
     /// The odd stretch, as distances along the trip: the MiPo paper's sub-trajectory outlier.
     pub stretch_m: Range<f64>,
     /// Of the `compared` trips, those that also went where this one strayed farthest.
@@ -86,12 +90,12 @@ impl Explanation {
         let usual_length_m = course.length_m() - extra_length_m;
         let usual_and_extra_s =
             usual.duration_s.zip(trip.duration_s()).map(|(usual_s, own_s)| (usual_s, own_s - usual_s));
-        let (stop_m, longest_stop_s) = course.longest_stop();
+        let (stop_m, longest_stop_s, standing_s) = course.stops();
         let straying = peers.straying(&course, index);
         let (loop_stretch_m, loop_m) = course.worst_loop();
 
-        let is_about_time = signals.duration
-            > (signals.route - 1.0).max(0.0) + signals.length + signals.doubling_back
+        let is_about_time = (straying.same_way.is_none() || extra_length_m < PLAIN_DETOUR * usual_length_m)
+            && signals.duration > (signals.route - 1.0).max(0.0) + signals.length + signals.doubling_back
             && extra_length_m / usual_length_m
                 < EXPLAINS * usual_and_extra_s.map_or(0.0, |(usual_s, extra_s)| extra_s / usual_s);
         let extra_s = usual_and_extra_s.map_or(0.0, |(_, extra_s)| extra_s);
@@ -99,7 +103,7 @@ impl Explanation {
             && loop_m > EXPLAINS * extra_length_m.abs().max(SAME_LENGTH * usual_length_m)
             && straying.off_m_within(&loop_stretch_m) < EXPLAINS * loop_m;
         let (kind, stretch_m) = match extra_length_m / usual_length_m {
-            _ if is_about_time && longest_stop_s >= EXPLAINS * extra_s => (Kind::LongStop, stop_m),
+            _ if is_about_time && standing_s >= EXPLAINS * extra_s => (Kind::LongStop, stop_m),
             _ if is_about_time => (Kind::Slow, 0.0..course.length_m()),
             _ if is_loop => (Kind::DoublingBack, loop_stretch_m),
             share if share > SAME_LENGTH => (Kind::Detour, straying.stretch_m.clone()),
@@ -125,6 +129,7 @@ impl Explanation {
             extra_length_m,
             usual_and_extra_s,
             longest_stop_s,
+            standing_s,
             stretch_m: course.as_recorded(&stretch_m, trip, trips.space()),
             same_way: straying.same_way.filter(|_| has_strayed),
             compared: straying.compared,

@@ -108,6 +108,33 @@ fn each_kind_is_named_and_located() {
 }
 
 #[test]
+fn a_trip_that_ends_half_way_is_another_journey_and_no_shortcut() {
+    let outliers = among_usual(&[drive(&[USUAL[0], USUAL[1], (2500.0, 2000.0)])]);
+    assert_eq!((outliers.verdicts()[0], outliers.flagged()), (Err(crate::Unscored::NoPeers), 0));
+}
+
+/// Adds `seconds` of standing after each of some fixes.
+fn with_stops(trip: &[(f64, Point)], stops: &[usize], seconds: u32) -> Vec<(f64, Point)> {
+    let fixes = trip
+        .iter()
+        .enumerate()
+        .flat_map(|(fix, &(_, at))| vec![at; 1 + usize::from(stops.contains(&fix)) * seconds as usize / 10]);
+    fixes.zip(0..).map(|(at, step)| (10.0 * f64::from(step), at)).collect()
+}
+
+#[test]
+fn a_reason_names_both_a_detour_and_a_stop_and_adds_stops_up() {
+    let outliers =
+        among_usual(&[with_stops(&detour(), &[10], 3000), with_stops(&drive(&USUAL), &[10, 30, 50], 400)]);
+    let [both, stops] = [0, 1].map(|trip| outliers.explanation(trip).unwrap());
+    assert!(both.kind == Kind::Detour && both.to_string().contains("stood for 50 min"), "{both}");
+    assert!(
+        stops.kind == Kind::LongStop && stops.to_string().starts_with("stood for 20 min in all"),
+        "{stops}"
+    );
+}
+
+#[test]
 fn a_long_stop_is_timed() {
     let mut trip = changed(|fix, seconds, at| Some((if fix > 30 { seconds + 1800.0 } else { seconds }, at)));
     trip.extend(

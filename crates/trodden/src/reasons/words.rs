@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Explanation, Fault, Kind, SAME_LENGTH};
+use super::{EXPLAINS, Explanation, Fault, Kind, SAME_LENGTH};
 use crate::{Length, Period, stats::two_digits};
 
 /// A delay is worth a mention from this share of the usual duration.
@@ -44,6 +44,15 @@ impl fmt::Display for Explanation {
             format!("took {} against the usual {}", period(usual_s + extra_s), period(usual_s))
         });
 
+        let in_all = if self.standing_s > self.longest_stop_s { " in all" } else { "" };
+        let stood = format!("stood for {}{in_all}", period(self.standing_s));
+        let has_stood =
+            self.usual_and_extra_s.is_some_and(|(_, extra_s)| self.standing_s >= EXPLAINS * extra_s);
+        let delay = delay.map(|delay| {
+            if has_stood && self.kind != Kind::LongStop { format!("{delay}, and {stood}") } else { delay }
+        });
+        let notable_lengths = (share.abs() > SAME_LENGTH).then(|| lengths.clone());
+
         let clauses = match (self.kind, self.same_way) {
             (Kind::DataFault(Fault::Jump), _) => {
                 vec![Some(format!("the position jumps at an impossible speed {at}, over {over}"))]
@@ -55,7 +64,11 @@ impl fmt::Display for Explanation {
                 vec![Some(format!("the position zigzags {at}, over {over}"))]
             }
             (Kind::LongStop, _) => {
-                vec![Some(format!("stood for {} {at}", period(self.longest_stop_s))), delay]
+                vec![
+                    Some(format!("{stood}{} {at}", if in_all.is_empty() { "" } else { ", the longest" })),
+                    delay,
+                    notable_lengths,
+                ]
             }
             (Kind::Slow, _) => vec![delay, Some(lengths)],
             (Kind::DoublingBack, _) => {

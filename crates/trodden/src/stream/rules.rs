@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Fixes, Length, Merging, Partition, Period, Policy, Setting, Space, Speed, SpeedLimit,
     geo::Vec3,
-    stats::{quantile, two_digits, weighted_quantile},
+    stats::{median, quantile, two_digits, weighted_quantile},
     trips::sample::Sample,
 };
 
@@ -145,5 +145,19 @@ fn radius_for(sample: &Sample, gap: Period, fixes: usize) -> Length {
     // As with any density estimate, more data bears finer detail.
     let detail = (4.5 * (mean_step_m * fixes as f64 / range_m).powf(1.0 / 6.0)).clamp(15.0, 30.0);
     let least_m = if sample.space == Space::Geographic || range_m == 0.0 { LEAST_RADIUS_M } else { 0.0 };
-    Length::derived(two_digits((range_m / detail).max(step_m / 6.0).max(least_m)))
+    Length::derived(two_digits(
+        (range_m / detail).max(step_m / 6.0).max(scatter_radius_m(sample)).max(least_m),
+    ))
+}
+
+/// Where fixes scatter more than the object moves between them, as for a walker at a fix a second, a
+/// radius within the scatter would make segments of it.
+fn scatter_radius_m(sample: &Sample) -> f64 {
+    let triples = sample.tracks.iter().flatten().flat_map(|stretch| stretch.array_windows()).step_by(4);
+    let places = triples.map(|triple: &[_; 3]| triple.map(|fix| sample.space.embed(fix.position)));
+    let (steps_m, kinks_m): (Vec<_>, Vec<_>) =
+        places.map(|[a, b, c]| ((b - a).norm(), (a + c - b * 2.0).norm())).unzip();
+    let (step_m, kink_m) = (median(steps_m), median(kinks_m));
+    // Longer kinks are the real turns of an animal with a fix an hour.
+    if kink_m > step_m && kink_m < 30.0 && sample.pace_s().is_some() { 5.0 * kink_m } else { 0.0 }
 }

@@ -72,6 +72,11 @@ impl Matrix {
             .fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), value| (low.min(value), high.max(value)))
     }
 
+    pub(crate) fn stacked(mut self, below: Self) -> Self {
+        self.values.extend(below.values);
+        self
+    }
+
     pub(crate) fn select(&self, rows: impl IntoIterator<Item = usize>) -> Self {
         Self::from_values(self.columns, rows.into_iter().flat_map(|row| self.row(row)).copied())
     }

@@ -75,7 +75,7 @@ pub enum Detector {
 /// The settings of a [`Detector`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct DetectorOptions {
-    /// The k of the detectors that have one. It is lowered to fit a small table.
+    /// The k of the detectors that have one. A table with no more other rows than that uses half of them.
     pub neighbours: NonZeroUsize,
     /// Fixes the choices of the random detectors.
     pub seed: u64,
@@ -133,14 +133,13 @@ impl Detector {
     /// Learns from `table`, and scores its rows. With under two rows, every score is 0.
     pub fn fit(self, table: &Matrix, options: DetectorOptions) -> Fitted {
         let columns = table.columns();
-        let Some(k) = table
-            .len()
-            .checked_sub(1)
-            .filter(|&others| others > 0)
-            .map(|others| others.min(options.neighbours.get()))
-        else {
+        if table.len() < 2 {
             return Fitted { model: None, columns, scores: vec![0.0; table.len()] };
-        };
+        }
+        // If all other rows were neighbours, every row would be measured by the outlier.
+        let k = Some(options.neighbours.get())
+            .filter(|&k| k < table.len() - 1)
+            .unwrap_or(((table.len() - 1) / 2).max(1));
         let (model, scores) = match self {
             Self::Knn => knn::fit(table, k),
             Self::Lof => lof::fit(table, k),

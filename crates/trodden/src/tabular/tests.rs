@@ -42,7 +42,7 @@ fn hand_worked_scores_on_a_line() {
     // The distances to the second neighbour are 3, 2, 3 and 9.
     assert_eq!(Smoothing::Average.scores(&line, &[Detector::Knn], with(2)), [2.5, 2.5, 2.5, 6.0]);
     // The medoids of the neighbourhoods of three are 1, 1, 1 and 3.
-    assert_eq!(Smoothing::Representative.scores(&line, &[Detector::Knn], with(3)), [2.0; 4]);
+    assert_eq!(Smoothing::Representative.scores(&line, &[Detector::Knn], with(3)), [0.0, 0.0, 0.0, 2.0]);
     let standardised = [-1.25, -2.25, -1.25, 4.75].map(|offset| offset / 7.6875_f64.sqrt());
     assert_close(
         &Smoothing::None.scores(&line, &[Detector::Knn; 2], with(2)),

@@ -5,7 +5,7 @@ use crate::{
     Corridor, Point, Space,
     geo::{Frame, Vec3},
     micro::MicroCluster,
-    stats::median,
+    stats::{median, weighted_quantile},
 };
 
 /// A member on the cluster's map, from its low to its high x.
@@ -43,7 +43,9 @@ pub(super) fn represent(
     events.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
 
     let (mut open, mut count, mut last_x) = (Vec::new(), 0.0, f64::NEG_INFINITY);
-    let (mut places, mut passes, mut variances) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut places, mut variances) = (Vec::new(), Vec::new());
+    // The lines crossed between two events, and their length there.
+    let (mut counts, mut swept) = (Vec::new(), 0);
     for at_x in events.chunk_by(|a, b| a.0 == b.0) {
         let x = at_x[0].0;
         let (opening, closing) = at_x.split_at(at_x.partition_point(|event| !event.1));
@@ -60,14 +62,16 @@ pub(super) fn represent(
             let y = mean(&|line| line.y_at(x));
             variances.push(mean(&|line| (line.y_at(x) - y).powi(2) + line.member.across_variance_m2()));
             places.push(space.embed(frame.lift(Point::new(x, y))));
-            passes.push(count);
             last_x = x;
         }
         count -= weight(closing);
+        swept += at_x.len();
+        counts.extend(events.get(swept).map(|next| (count, count * (next.0 - x))));
     }
 
     let members: Vec<_> = members().map(|member| (member, 1.0)).collect();
-    let corridor = || Corridor::new(space, &places, median(passes), median(variances), &members);
+    let corridor =
+        || Corridor::new(space, &places, weighted_quantile(&mut counts, 0.5), median(variances), &members);
     (places.len() > 1).then(|| corridor().with_timeline(&members))
 }
 
