@@ -46,7 +46,8 @@ def compared(name: str, rows: np.ndarray) -> list[object]:
     ratio = (time.perf_counter() - started) / seconds
     if name in RANDOM:
         again = PYOD[name]().fit(rows).decision_scores_
-        agreement = f"rank correlation {spearmanr(ours, theirs)[0]:.3f} (PyOD with itself: {spearmanr(again, theirs)[0]:.3f})"
+        with_us, with_itself = (spearmanr(scores, theirs)[0] for scores in (ours, again))
+        agreement = f"rank correlation {with_us:.3f} (PyOD with itself: {with_itself:.3f})"
     else:
         agreement = f"within {np.max(np.abs(ours - theirs) / np.maximum(1, np.abs(theirs))):.0e}"
     return [name, f"{len(rows):,}", f"{seconds * 1e3:,.1f} ms", f"{ratio:.1f}", agreement]

@@ -30,7 +30,7 @@ impl Backdrop {
             (mixed ^ mixed >> 32).wrapping_mul(0xbf58_476d_1ce4_e5b9) <= bar
         };
         let mut sample: Vec<Point> = fixes.positions().filter(is_picked).collect();
-        sample.extend(fixes.positions().take(if sample.is_empty() { 1 } else { 0 }));
+        sample.extend(fixes.positions().take(usize::from(sample.is_empty())));
 
         let geographic = fixes.space() == Space::Geographic;
         let [xs, ys] =

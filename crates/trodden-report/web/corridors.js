@@ -68,9 +68,14 @@ export class CorridorsView {
     const head = html(
       "div",
       { class: "block" },
-      html("h2", {}, `${counted(data.summary.corridors, "corridor")}${sets.length > 1 ? ` in ${sets.length} sets` : ""}`),
+      html(
+        "h2",
+        {},
+        `${counted(data.summary.corridors, "corridor")}${sets.length > 1 ? ` in ${sets.length} sets` : ""}`,
+      ),
       sets.length > 1 && this.set,
-      !data.corridors.length && html("p", {}, "No way has enough objects and passes. The Method view has the thresholds."),
+      !data.corridors.length &&
+        html("p", {}, "No way has enough objects and passes. The Method view has the thresholds."),
       ...(data.span ? [this.#chart, this.period, this.#when] : []),
       leftOut > 0 && html("small", {}, `This page leaves out the ${count(leftOut)} with the least traffic.`),
     );
@@ -143,11 +148,13 @@ export class CorridorsView {
       ];
     };
     /** @type {Scene["legend"]} */
-    const legend = [most, most / 10].filter((amount) => amount >= 1 && used.length).map((amount) => [
-      `${counted(amount, "pass")}${period < 0 ? "" : " in this period"}`,
-      "trip",
-      widthPx(amount),
-    ]);
+    const legend = [most, most / 10]
+      .filter((amount) => amount >= 1 && used.length)
+      .map((amount) => [
+        `${counted(amount, "pass")}${period < 0 ? "" : " in this period"}`,
+        "trip",
+        widthPx(amount),
+      ]);
     this.map.show({ layers, legend, card: this.#chosen ? corridorFacts(this.#chosen) : undefined });
   }
 
@@ -161,7 +168,9 @@ export class CorridorsView {
     this.#chart.replaceChildren(timeChart(travel, period));
     const start = (/** @type {number} */ at) => moment(first + ((last - first) * at) / periods.length);
     this.#when.textContent =
-      period < 0 ? "All times. Slide to see one period." : `${start(period)} to ${start(period + 1)}. The list is for all times.`;
+      period < 0
+        ? "All times. Slide to see one period."
+        : `${start(period)} to ${start(period + 1)}. The list is for all times.`;
     this.period.setAttribute("aria-valuetext", this.#when.textContent);
   }
 }

@@ -4,7 +4,8 @@
 export const count = (value) => Math.round(value).toLocaleString("en");
 
 /** @type {(value: number, noun: string) => string} */
-export const counted = (value, noun) => `${count(value)} ${noun}${count(value) === "1" ? "" : noun.endsWith("s") ? "es" : "s"}`;
+export const counted = (value, noun) =>
+  `${count(value)} ${noun}${count(value) === "1" ? "" : noun.endsWith("s") ? "es" : "s"}`;
 
 /** @param {number} value */
 const rounded = (value) => value.toLocaleString("en", { maximumSignificantDigits: 3 });

@@ -10,7 +10,9 @@ function plain(value) {
   if (typeof value === "number") return value.toLocaleString("en", { maximumFractionDigits: 6 });
   if (Array.isArray(value)) return value.map(plain).join(", ");
   if (typeof value !== "object" || value === null) return String(value ?? "none");
-  return Object.entries(value).map(([name, part]) => `${plain(part)} (${name})`).join(", ");
+  return Object.entries(value)
+    .map(([name, part]) => `${plain(part)} (${name})`)
+    .join(", ");
 }
 
 /** @type {(title: string, summary: Summary, result: string) => HTMLElement} */

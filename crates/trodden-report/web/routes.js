@@ -32,12 +32,21 @@ export class RoutesView {
     for (const route of data.routes) {
       const { row } = route;
       const note = [`${counted(row.trips, "trip")}, ${distance(row.length_m)} long`];
-      const cells = { rank: `${row.route}`, name: `Group ${row.group}`, figure: `${count(100 * row.share)}%`, note };
+      const cells = {
+        rank: `${row.route}`,
+        name: `Group ${row.group}`,
+        figure: `${count(100 * row.share)}%`,
+        note,
+      };
       this.#list.append(listRow(cells, () => this.#choose(route)));
     }
     const leftOut = data.summary.routes - data.routes.length;
-    const more = leftOut > 0 && html("small", {}, `This page leaves out the ${count(leftOut)} of the smallest groups.`);
-    this.panel = [html("div", { class: "block" }, html("h2", {}, counted(data.summary.routes, "route")), more), this.#list];
+    const more =
+      leftOut > 0 && html("small", {}, `This page leaves out the ${count(leftOut)} of the smallest groups.`);
+    this.panel = [
+      html("div", { class: "block" }, html("h2", {}, counted(data.summary.routes, "route")), more),
+      this.#list,
+    ];
   }
 
   open() {
@@ -67,7 +76,11 @@ export class RoutesView {
         strokeLayer("route", [...own, ...arrows(own, pixel)], "odd"),
       ],
       legend: chosen
-        ? [["This route", "odd", 5], ["Some of its trips", "odd", 1], ["The group's other routes, wide by share", "trip", 3]]
+        ? [
+            ["This route", "odd", 5],
+            ["Some of its trips", "odd", 1],
+            ["The group's other routes, wide by share", "trip", 3],
+          ]
         : [["The typical trip of a route", "trip", 2]],
       card: chosen ? routeFacts(chosen) : undefined,
     });

@@ -134,7 +134,10 @@ export class TripsView {
           ),
       }));
     const layers = () => [strokeLayer("stretches", strokes, "odd", 0.5)];
-    return { layers, legend: strokes.length ? [[`Odd stretches of ${counted(strokes.length, "top trip")}`, "odd", 2]] : [] };
+    return {
+      layers,
+      legend: strokes.length ? [[`Odd stretches of ${counted(strokes.length, "top trip")}`, "odd", 2]] : [],
+    };
   }
 
   /** @type {(trip: Trip) => Scene} */

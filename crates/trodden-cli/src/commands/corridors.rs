@@ -101,7 +101,7 @@ impl Corridors {
         let mut outputs = Outputs::beside(&self.input.paths);
         let (results, report) = (outputs.results(&self.output)?, self.report.open(&mut outputs)?);
         let (micro, usage) = (outputs.table(self.micro.as_deref())?, outputs.table(self.usage.as_deref())?);
-        let fixes = self.input.read(&[], within.as_ref(), console)?.fixes;
+        let fixes = self.input.read(&[], None, within.as_ref(), console)?.fixes;
         let rules = StreamRules::derive(&fixes, &self.stream.options());
         let page = report.as_ref().map(|report| report.page(&self.input, &fixes));
         let parts = match within {

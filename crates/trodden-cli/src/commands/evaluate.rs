@@ -62,7 +62,12 @@ fn range(text: &str) -> Result<RangeInclusive<usize>, &'static str> {
 impl Evaluate {
     pub fn run(&self, console: &Console) -> Result<()> {
         let scorer = |name: &String| (name != "default").then(|| name.parse::<Scorer>()).transpose();
-        let scorers: Vec<Option<Scorer>> = self.methods.iter().map(scorer).collect::<trodden::Result<_>>()?;
+        let scorers: Vec<Option<Scorer>> = self
+            .methods
+            .iter()
+            .map(scorer)
+            .collect::<trodden::Result<_>>()
+            .context("--method takes one method each time: `default`, or a --detector")?;
         if self.grid && !scorers.iter().any(|scorer| matches!(scorer, Some(Scorer::Tabular(_)))) {
             bail!(Error::Option("--grid needs a tabular detector, such as --method lof".to_owned()));
         }
@@ -127,7 +132,7 @@ impl Evaluate {
                     trips: labels.len(),
                     scored,
                     quality: quality
-                        .context("the labels must mark some trips as outliers, and some as normal")?,
+                        .context("the --label column must mark some trips as outliers, and some as normal")?,
                     tuned_on_labels,
                 })
             };

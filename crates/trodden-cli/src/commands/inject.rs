@@ -19,8 +19,8 @@ pub(crate) struct Inject {
     /// The alterations, which are used in turn
     #[arg(long, value_delimiter = ',', default_value = "detour,perturbation,route-switch")]
     kinds: Vec<KindArg>,
-    /// The share of the trips to alter
-    #[arg(long, default_value_t = 0.05)]
+    /// The share of the trips to alter, as 0.05 or 5%
+    #[arg(long, default_value = "5%", value_parser = share)]
     share: f64,
     /// The same seed alters the same trips in the same way
     #[arg(long, value_name = "N", default_value_t = 1)]
@@ -45,6 +45,11 @@ enum KindArg {
     Thinning,
 }
 
+fn share(text: &str) -> Result<f64, &'static str> {
+    let (number, whole) = text.strip_suffix('%').map_or((text, 1.0), |number| (number, 100.0));
+    number.parse::<f64>().map(|number| number / whole).map_err(|_| "write a share such as 0.05 or 5%")
+}
+
 impl Inject {
     pub fn run(&self, console: &Console) -> Result<()> {
         let results = Outputs::beside(&self.source.input.paths).results(&self.output)?;
@@ -64,7 +69,7 @@ impl Inject {
         let injected = Grouped::new(&trips, &groups).inject(&options)?;
         ensure!(
             !injected.is_empty(),
-            "no trip was altered; it takes a group, eight fixes and a large enough --share; {}",
+            "no trip was altered; it takes a group, eight fixes and, for a switch, another route; {}",
             widening_advice(&groups)
         );
         console.note(format_args!(

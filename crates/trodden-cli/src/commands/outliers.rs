@@ -75,6 +75,11 @@ impl Outliers {
             let problem = "--features, --bins, --neighbours and the like set a published method; choose one, such as --detector lof";
             bail!(Error::Option(problem.to_owned()));
         }
+        if self.settings.are_tabular() && matches!(self.scoring.detector, Some(Scorer::Baseline(_))) {
+            bail!(Error::Option(
+                "that --detector works on the trips, and has no use for features or --smoothing".to_owned()
+            ));
+        }
         let mut outputs = Outputs::beside(&self.source.input.paths);
         let (results, report) = (outputs.results(&self.output)?, self.report.open(&mut outputs)?);
         let (stretches, by_object) =

@@ -72,7 +72,7 @@ impl GroupedArgs {
         self.load_from(&self.input, None, None, console)
     }
 
-    /// `label` is a column whose value [`label_of`](Self::label_of) then gives.
+    /// `label` is a column whose value [`label_of`](Self::label_of) then gives. A file may lack it.
     pub fn load_from(
         &self,
         input: &InputArgs,
@@ -81,8 +81,7 @@ impl GroupedArgs {
         console: &Console,
     ) -> Result<Loaded> {
         let within = input.within(self.groups.within.as_deref())?;
-        let keep: Vec<String> = self.cutting.keep.iter().cloned().chain(label.map(str::to_owned)).collect();
-        let read = input.read(&keep, within.as_ref(), console)?;
+        let read = input.read(&self.cutting.keep, label, within.as_ref(), console)?;
         let grouping = self.groups.grouping(read.fixes.space())?;
         let trips = self.cutting.find_trips(&read.fixes, console)?;
         let within = within.map(|within| within.strata(&trips)).transpose()?;
@@ -103,6 +102,7 @@ pub(crate) fn widening_advice(groups: &GroupOptions) -> &'static str {
     match groups.grouping {
         _ if groups.within.is_some() => "--within may leave too few trips with each value",
         Grouping::Between { .. } => "check that x or the longitude comes first, or raise --radius",
-        _ => "--either-direction or --single-group gives each trip more peers",
+        Grouping::Single => "a group needs three trips of at least three fixes",
+        Grouping::Automatic => "--either-direction or --single-group gives each trip more peers",
     }
 }

@@ -113,6 +113,7 @@ impl InputArgs {
             crs: reading.crs.clone(),
             interval: reading.interval,
             keep: keep.to_vec(),
+            optional: None,
             filters: reading.filters.clone(),
             bbox: reading.bbox,
         })
@@ -133,11 +134,13 @@ impl InputArgs {
     pub fn read(
         &self,
         keep: &[String],
+        label: Option<&str>,
         within: Option<&Within>,
         console: &Console,
     ) -> trodden_io::Result<Input> {
         let mut options = self.options(keep)?;
-        options.keep.extend(within.and_then(Within::column).map(str::to_owned));
+        options.keep.extend(label.into_iter().chain(within.and_then(Within::column)).map(str::to_owned));
+        options.optional = label.map(str::to_owned);
         let input = trodden_io::read(&self.paths, &options, console)?;
         for layout in &input.recognised {
             console.note(format_args!("Recognised {layout}"));

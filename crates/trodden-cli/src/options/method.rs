@@ -86,9 +86,12 @@ impl FeatureArgs {
 impl MethodArgs {
     /// Whether something was set that the default detector would ignore.
     pub fn are_set(&self) -> bool {
-        self.neighbours.is_some()
-            || self.smoothing.is_some()
-            || self.features.options() != FeatureOptions::default()
+        self.neighbours.is_some() || self.are_tabular()
+    }
+
+    /// Whether something was set that only a tabular detector uses.
+    pub fn are_tabular(&self) -> bool {
+        self.smoothing.is_some() || self.features.options() != FeatureOptions::default()
     }
 
     pub fn options(&self, scorer: Scorer) -> MethodOptions {

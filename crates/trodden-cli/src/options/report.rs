@@ -15,7 +15,7 @@ pub(crate) struct ReportArgs {
     /// Write a map as one HTML file that works offline
     #[arg(long, value_name = "FILE")]
     pub report: Option<PathBuf>,
-    /// Let the report show map tiles from https://HOST/{z}/{x}/{y}.png, which learns where you look
+    /// Let the report show map tiles from an address with {z}, {x} and {y}, whose server learns where you look
     #[arg(long, value_name = "URL", requires = "report")]
     pub tiles: Option<Tiles>,
 }

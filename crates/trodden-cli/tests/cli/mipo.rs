@@ -42,6 +42,8 @@ fn routes_labels_and_similar_trips_follow_the_two_sides() {
         folder.run("classify in.csv --label side").column("label"),
         [vec!["north"; 40], vec!["south"; 20]].concat()
     );
+    folder.write("today.csv", "trip,x,y\nnew,1000,0\nnew,3000,-800\nnew,5000,0\n");
+    assert_eq!(folder.run("classify in.csv today.csv --label side").column("label").pop().unwrap(), "south");
     let nearest = folder.run("similar in.csv --to 45 --top 20").numbers("trip");
     assert!(nearest[..19].iter().all(|&trip| trip >= 40.0 && trip != 45.0) && nearest[19] < 40.0);
     folder.refuse("similar in.csv --to 99", 1, &["no trip `99`"]);
@@ -76,6 +78,7 @@ fn settings_that_would_be_ignored_and_unknown_names_are_refused() {
     let folder = two_routes();
     folder.refuse("outliers in.csv --features paper", 2, &["--detector"]);
     folder.refuse("outliers in.csv --detector svd", 2, &["iforest", "atdc"]);
+    folder.refuse("outliers in.csv --detector ibat --smoothing average", 2, &["--smoothing"]);
     folder.refuse("features in.csv --bins 9999", 2, &["360"]);
     folder.refuse("evaluate in.csv --label side", 1, &["`north`"]);
 }

@@ -104,6 +104,16 @@ fn ships_and_cattle_have_corridors_with_no_option() {
 
 #[test]
 #[ignore = "skipped without the real recordings"]
+fn no_published_method_flags_a_crowd() {
+    for name in ["iboat", "mcd", "knn", "lof"] {
+        let outcome =
+            Folder::new().run(&format!("outliers DATA/labelled-routes/StSt5M.csv.gz --detector {name}"));
+        assert!((1..=19).contains(&outcome.count("flagged")), "{name}");
+    }
+}
+
+#[test]
+#[ignore = "skipped without the real recordings"]
 fn the_papers_table_3_is_reproduced() {
     let published =
         [("lof", 0.91), ("knn", 0.94), ("abod", 0.97), ("iforest", 0.94), ("mcd", 0.92), ("copod", 0.80)];

@@ -24,6 +24,8 @@ pub struct ReadOptions {
     pub interval: Option<Period>,
     /// Columns to carry through to the trips.
     pub keep: Vec<String>,
+    /// One of those that a file may lack. It is then empty.
+    pub optional: Option<String>,
     /// Conditions that a row must all meet.
     pub filters: Vec<Filter>,
     /// The area that a fix must lie in.

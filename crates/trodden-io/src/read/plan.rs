@@ -58,7 +58,7 @@ pub(super) struct Plan<'a> {
     pub visible: Option<usize>,
     /// If nothing names the object or the trip, the columns that might.
     pub possible_ids: Vec<String>,
-    /// The columns from this one on stand in the path.
+    /// The columns from this one on stand in the path, or nowhere.
     pub own_columns: usize,
     pub keep: Vec<usize>,
     /// The column of each of the options' filters.
@@ -167,6 +167,8 @@ impl<'a> Plan<'a> {
     pub fn new(mut header: Header, origin: &'a Origin, options: &'a ReadOptions) -> Result<Self, String> {
         let own_columns = header.names.len();
         header.names.extend(origin.partitions.iter().map(|(name, _)| name.clone()));
+        let is_missing = |name: &&String| Columns::new(&header.names, options).named(name, "").is_err();
+        header.names.extend(options.optional.as_ref().filter(is_missing).cloned());
         let columns = Columns::new(&header.names, options);
         let values =
             |column: usize| header.sample.iter().filter_map(move |row| Some(row.get(column)?.trim()));

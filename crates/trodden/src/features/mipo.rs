@@ -21,7 +21,8 @@ pub enum Form {
     Quadrants,
     /// The authors' script: as `Standard`, but the source and the destination add nothing to their bins' sums.
     Script,
-    /// Trodden's own: as `Standard`, but with only the trip's points.
+    /// Trodden's own: as `Standard`, but with only the trip's points. A bin that the trip skips, as it does close
+    /// to the middle, gets its least distance, so that noise there cannot make a large difference.
     Plain,
 }
 
@@ -208,6 +209,10 @@ impl MiPo {
             let (sum, count) = &mut binned.sums[bin as usize][point % 2];
             (*sum, *count) = (*sum + distance, *count + 1.0);
         }
+        let is_filled = |[even, odd]: &[(f32, f32); 2]| even.1 + odd.1 > 0.0;
+        let (first, end) = (binned.sums.iter().position(is_filled), binned.sums.iter().rposition(is_filled));
+        let nearest = || binned.distances.iter().copied().fold(f32::INFINITY, f32::min);
+        let skipped = (self.form == Form::Plain && !binned.sums.iter().all(is_filled)).then(nearest);
         let mut last = half_span;
         for ((bin, distance), [even, odd]) in (0..).zip(distances).zip(&binned.sums) {
             let inside =
@@ -215,7 +220,8 @@ impl MiPo {
             let (sum, count) = (even.0 + odd.0, even.1 + odd.1);
             let typical = if self.medians { median(inside()) as f32 } else { sum / count };
             last = if count > 0.0 { typical } else { last };
-            *distance = last;
+            let is_between = first < Some(bin as usize) && Some(bin as usize) < end;
+            *distance = skipped.filter(|_| count == 0.0 && is_between).unwrap_or(last);
         }
     }
 }

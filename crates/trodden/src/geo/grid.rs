@@ -25,13 +25,14 @@ impl Grid {
     pub fn cell(&self, place: Vec3) -> CellKey {
         let (x, y, z) = (place.x.abs(), place.y.abs(), place.z.abs());
         let axis = if self.space == Space::Planar || z >= x.max(y) { 2 } else { usize::from(y > x) };
-        let (side, [u, v]) = self.view(place, axis);
-        (8 * floor(u) + side, floor(v))
+        let (side, [column, row]) = self.view(place, axis);
+        (8 * floor(column) + side, floor(row))
     }
 
     /// Visits every cell that may hold a place within `reach_m`, with a lower bound on the squared
     /// distance to it.
     #[inline(always)]
+    #[expect(clippy::range_plus_one, reason = "inclusive ranges loop more slowly")]
     pub fn visit_near(&self, place: Vec3, reach_m: f64, mut visit: impl FnMut(CellKey, f64)) {
         let heights = [place.x.abs(), place.y.abs(), place.z.abs()];
         let least_height = heights[0].max(heights[1]).max(heights[2]) - 2.0 * reach_m;
@@ -110,7 +111,7 @@ impl<T> Buckets<T> {
     #[inline]
     pub fn visit_near(&self, place: Vec3, reach_m: f64, mut visit: impl FnMut(&T)) {
         self.grid.visit_near(place, reach_m, |key, _| {
-            self.cells.get(&key).into_iter().flatten().for_each(&mut visit)
+            self.cells.get(&key).into_iter().flatten().for_each(&mut visit);
         });
     }
 

@@ -11,6 +11,7 @@ use rand_chacha::ChaCha8Rng;
 use super::Grouped;
 use crate::{
     Error, Point, Result, Time, Trip,
+    features::{PLACES, Places},
     geo::{Frame, line},
 };
 
@@ -18,6 +19,11 @@ use crate::{
 const LEAST_FIXES: usize = 8;
 /// The share of a trip that a detour or a switch takes.
 const PART: std::ops::Range<f64> = 0.1..0.5;
+
+/// A switch that moves no part of a trip farther is none.
+const LEAST_SWITCH_M: f32 = 100.0;
+/// An alteration is given up after this many trips in a row that it would not change.
+const MOST_REFUSALS: usize = 10;
 
 /// A way to change a trip.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -84,19 +90,30 @@ impl Grouped<'_> {
         };
         let mut fit: Vec<usize> = (0..self.trips.len()).filter(is_fit).collect();
         fit.shuffle(&mut random);
-        fit.truncate((options.share * self.trips.len() as f64).round() as usize);
-        let alter = |(trip, &alteration)| Injected {
-            trip,
-            alteration,
-            fixes: self.altered(trip, alteration, &mut random),
-        };
-        let mut injected: Vec<Injected> =
-            fit.into_iter().zip(options.alterations.iter().cycle()).map(alter).collect();
+        let (wanted, mut injected) =
+            ((options.share * self.trips.len() as f64 - 1e-9).ceil() as usize, Vec::new());
+        let mut alterations = options.alterations.iter().cycle().take(wanted).peekable();
+        let mut refusals = 0;
+        for trip in fit {
+            let Some(&&alteration) = alterations.peek() else { break };
+            let fixes = self.altered(trip, alteration, &mut random);
+            refusals += 1;
+            if fixes.is_some() || refusals == MOST_REFUSALS {
+                (_, refusals) = (alterations.next(), 0);
+            }
+            injected.extend(fixes.map(|fixes| Injected { trip, alteration, fixes }));
+        }
         injected.sort_by_key(|one| one.trip);
         Ok(injected)
     }
 
-    fn altered(&self, index: usize, alteration: Alteration, random: &mut ChaCha8Rng) -> Vec<(Time, Point)> {
+    /// `None` if a switch would leave the trip on its own route.
+    fn altered(
+        &self,
+        index: usize,
+        alteration: Alteration,
+        random: &mut ChaCha8Rng,
+    ) -> Option<Vec<(Time, Point)>> {
         let (trip, space) = (self.trips.get(index), self.trips.space());
         let frame = Frame::new(space, space.embed(trip.positions[0]), crate::geo::Vec3::default());
         let flat = |trip: &Trip<'_>| {
@@ -107,12 +124,12 @@ impl Grouped<'_> {
             ((fixes as f64 * random.random_range(PART)) as usize).max(1)
         };
         let shift = |point: &mut Point, angle: f64, by_m: f64| {
-            *point = Point::new(point.x + by_m * angle.cos(), point.y + by_m * angle.sin())
+            *point = Point::new(point.x + by_m * angle.cos(), point.y + by_m * angle.sin());
         };
         match alteration {
             Alteration::Thinning => {
                 let kept = (0..last).step_by(2).chain([last]);
-                return kept.map(|fix| (trip.times[fix], trip.positions[fix])).collect();
+                return Some(kept.map(|fix| (trip.times[fix], trip.positions[fix])).collect());
             }
             Alteration::Perturbation => {
                 for point in &mut path[1..last] {
@@ -151,9 +168,13 @@ impl Grouped<'_> {
                 }
                 path.truncate(part(path.len(), random).max(2));
                 path.extend(&ending[ending.len() - part(ending.len(), random)..]);
+                let [old, new] = [&flat(&trip), &path].map(|line| Places::along(line));
+                let has_moved =
+                    |at: usize| (old.xs[at] - new.xs[at]).hypot(old.ys[at] - new.ys[at]) > LEAST_SWITCH_M;
+                (0..PLACES).any(has_moved).then_some(())?;
             }
         }
-        driven(&path, &trip).into_iter().map(|(time, point)| (time, frame.lift(point))).collect()
+        Some(driven(&path, &trip).into_iter().map(|(time, point)| (time, frame.lift(point))).collect())
     }
 }
 

@@ -104,7 +104,10 @@ impl Grouped<'_> {
 
 fn standardised(scores: &[f64]) -> Vec<f64> {
     let centre = median(scores.iter().copied());
-    let offsets = scores.iter().map(|score| score - centre);
+    // Scores that differ only by rounding are equal.
+    let offsets = scores
+        .iter()
+        .map(|score| Some(score - centre).filter(|offset| offset.abs() > 1e-9 * centre.abs()).unwrap_or(0.0));
     // Some methods give most trips next to the same score, and then the median deviation says nothing.
     let unit = (MAD_TO_SD * median(offsets.clone().map(f64::abs))).max(0.1 * mean_and_sd(offsets.clone()).1);
     offsets.map(|offset| if unit > 0.0 { offset / unit } else { 0.0 }).collect()

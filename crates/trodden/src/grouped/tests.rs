@@ -103,6 +103,24 @@ fn injected_outliers_are_found_and_thinning_is_harmless() -> Result<()> {
 }
 
 #[test]
+fn a_switch_between_equal_routes_plants_nothing_and_averaging_keeps_an_outlier() -> Result<()> {
+    let straight = |bulge: f64| {
+        (0..=20)
+            .map(|step| Point::new(250.0 * f64::from(step), bulge * f64::from(step * (20 - step))))
+            .collect::<Vec<_>>()
+    };
+    let same = default_trips(&Fixes::from_lines(Space::Planar, vec![straight(0.0); 30]));
+    let options = InjectOptions { alterations: vec![Alteration::RouteSwitch], share: 0.2, seed: 1 };
+    assert_eq!(Grouped::new(&same, &GroupOptions::default()).inject(&options)?, []);
+
+    let line = Matrix::from_values(1, (0..30).map(|row| if row == 0 { -100.0 } else { f64::from(row) }));
+    let scores =
+        Smoothing::AverageFixed.scores(&line, &[crate::tabular::Detector::Knn], DetectorOptions::default());
+    assert!(scores[1..].iter().all(|&score| score < scores[0]));
+    Ok(())
+}
+
+#[test]
 fn doubling_back_adds_half_and_a_switch_keeps_the_ends() -> Result<()> {
     let (trips, _) = four_routes();
     let options = InjectOptions {

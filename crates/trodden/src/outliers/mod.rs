@@ -111,6 +111,9 @@ pub fn find_outliers(trips: &Trips, options: &OutlierOptions, progress: &dyn Pro
         threshold = threshold.max(LEAST_THRESHOLD);
         outliers.explain(trips, |scored| scored.score > threshold, progress)?;
         outliers.demote_faults(threshold);
+    } else if options.threshold.is_none() {
+        // Many methods give most trips next to the same score, and the MAD alone would flag all others.
+        threshold = threshold.max(Threshold::Sd(3.0).of(&scores));
     }
     outliers.rank(threshold, options.top);
     outliers.explain(trips, |scored| scored.flagged, progress)?;

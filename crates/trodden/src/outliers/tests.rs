@@ -51,6 +51,13 @@ fn a_detour_a_mirrored_road_and_doubling_back_are_flagged() {
 }
 
 #[test]
+fn noise_on_a_straight_route_through_the_middle_is_not_flagged() {
+    let straight: Vec<_> = (0..=50).map(|step| (100.0 * f64::from(step), 0.0)).collect();
+    let flags: usize = (60..70).map(|count| flagged(&planar(&noisy(&straight, count))).len()).sum();
+    assert!(flags <= 6, "{flags} of 645");
+}
+
+#[test]
 fn a_second_popular_route_is_normal() {
     let lines = [noisy(&USUAL, 70), noisy(&USUAL.map(|(x, y)| (x, -y)), 30)].concat();
     assert!(planar(&lines)[70..].iter().all(|scored| !scored.flagged));

@@ -14,7 +14,7 @@ pub(super) struct Covariance {
 
 /// A table with a column for each row.
 pub(super) fn by_columns(table: &Matrix) -> DMatrix<f64> {
-    DMatrix::from_iterator(table.columns(), table.len(), table.rows().flatten().copied())
+    DMatrix::from_vec(table.columns(), table.len(), table.rows().collect::<Vec<_>>().concat())
 }
 
 impl Covariance {

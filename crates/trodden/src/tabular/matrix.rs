@@ -83,12 +83,13 @@ impl Matrix {
 
     /// Each value less its column's centre, over its column's unit.
     pub(crate) fn rescaled(&self, centres_and_units: &[(f64, f64)]) -> Self {
-        let scaled = self
-            .values
-            .iter()
-            .zip(centres_and_units.iter().cycle())
-            .map(|(value, (centre, unit))| (value - centre) / unit);
-        Self::from_values(self.columns, scaled)
+        let mut scaled = self.clone();
+        for row in scaled.values.chunks_exact_mut(self.columns) {
+            row.iter_mut()
+                .zip(centres_and_units)
+                .for_each(|(value, (centre, unit))| *value = (*value - centre) / unit);
+        }
+        scaled
     }
 
     /// A number for each row, worked out in parallel.

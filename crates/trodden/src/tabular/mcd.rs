@@ -13,7 +13,7 @@ use super::{
 };
 use crate::hash;
 
-const STARTS: u64 = 30;
+const STARTS: u64 = 200;
 /// The starts are tried on at most this many rows.
 const START_ROWS: usize = 1500;
 const FINALISTS: usize = 10;

@@ -29,7 +29,10 @@ impl Neighbours {
     /// `k` must be at least 1. A small table gives fewer.
     pub fn new(table: &Matrix, k: usize) -> Self {
         let columns = 0..table.columns();
-        let centres = columns.clone().map(|column| crate::stats::median(table.column(column))).collect();
+        let centres = columns
+            .clone()
+            .map(|column| crate::stats::median(table.column(column).step_by(table.len() / 64 + 1)))
+            .collect();
         let widest =
             columns.map(|column| table.range(column)).map(|(low, high)| high - low).fold(1e-100, f64::max);
         let mut search = Self {

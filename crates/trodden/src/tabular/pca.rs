@@ -1,6 +1,8 @@
 //! PyOD's PCA score: the distance to the tip of each principal axis, over that axis's share of the
 //! variance. It is not the textbook's Mahalanobis distance.
 
+use rayon::prelude::*;
+
 use super::{
     Fit, Matrix, Model,
     covariance::{Covariance, by_columns},
@@ -18,10 +20,14 @@ struct Pca {
 
 pub(super) fn fit(table: &Matrix) -> Fit {
     let standardising = |column: usize| {
-        let ((mean, sd), (low, high)) = (mean_and_sd(table.column(column)), table.range(column));
-        if low < high { (mean, sd) } else { (low, 1.0) }
+        let values: Vec<f64> = table.column(column).collect();
+        if values.iter().all(|&value| value == values[0]) {
+            (values[0], 1.0)
+        } else {
+            mean_and_sd(values.iter().copied())
+        }
     };
-    let scaling: Vec<_> = (0..table.columns()).map(standardising).collect();
+    let scaling: Vec<_> = (0..table.columns()).into_par_iter().map(standardising).collect();
     let axes = Covariance::of(by_columns(&table.rescaled(&scaling))).axes;
     let total: f64 = axes.iter().map(|(variance, _)| variance).sum();
     let tips = axes.into_iter().map(|(variance, axis)| {

@@ -25,6 +25,8 @@ impl Smoothing {
     /// Scores `table`. The scores of several `detectors` are standardised, and then averaged.
     pub fn scores(self, table: &Matrix, detectors: &[Detector], options: DetectorOptions) -> Vec<f64> {
         let k = if self == Self::AverageFixed { FIXED_NEIGHBOURS } else { options.neighbours.get() };
+        // A neighbourhood of all rows would give them all one score.
+        let k = if k < table.len() { k } else { table.len().div_ceil(2) };
         let search = (self != Self::None && !table.is_empty()).then(|| Neighbours::new(table, k));
         let medoids = search.as_ref().filter(|_| self == Self::Representative).map(|search| {
             Matrix::from_values(

@@ -62,7 +62,7 @@ pub(super) fn fit(table: &Matrix) -> Fit {
         weights[gainer] += moved;
         weights[loser] -= moved;
         let update = |(row, sum): (usize, &mut f64)| {
-            *sum += moved * (kernel(table.row(row), to) - kernel(table.row(row), from))
+            *sum += moved * (kernel(table.row(row), to) - kernel(table.row(row), from));
         };
         sums.par_iter_mut().enumerate().with_min_len(LOT_ROWS).for_each(update);
     }

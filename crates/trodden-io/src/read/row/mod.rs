@@ -77,7 +77,9 @@ impl<'a> RowParser<'a> {
         let (own_columns, partitions) = (self.plan.own_columns, &self.plan.origin.partitions);
         let cell = |column: usize| match column.checked_sub(own_columns) {
             None => cell(column),
-            Some(partition) => Cell::Text(partitions[partition].1.as_bytes()),
+            Some(partition) => {
+                partitions.get(partition).map_or(Cell::Missing, |(_, value)| Cell::Text(value.as_bytes()))
+            }
         };
         if let Err(refusal) = self.parse(&cell, &offset) {
             self.refuse(&refusal, &cell, &offset);
