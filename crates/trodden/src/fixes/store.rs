@@ -114,7 +114,9 @@ impl Fixes {
         for (batches, more) in
             self.lots(1 << 18).into_par_iter().map(split_lot).collect::<Option<Vec<_>>>()?
         {
-            batches.into_iter().for_each(|(name, batch)| sets.entry(name).or_default().push(batch));
+            for (name, batch) in batches {
+                sets.entry(name).or_default().push(batch);
+            }
             dropped += more;
         }
         (sets.len() <= most).then_some(())?;

@@ -1,6 +1,6 @@
 //! The mean and the principal axes of some rows.
 
-use nalgebra::{DMatrix, DVector};
+use nalgebra::{DMatrix, DMatrixView, DVector};
 
 use super::Matrix;
 
@@ -13,8 +13,8 @@ pub(super) struct Covariance {
 }
 
 /// A table with a column for each row.
-pub(super) fn by_columns(table: &Matrix) -> DMatrix<f64> {
-    DMatrix::from_vec(table.columns(), table.len(), table.rows().collect::<Vec<_>>().concat())
+pub(super) fn by_columns(table: Matrix) -> DMatrix<f64> {
+    DMatrix::from_vec(table.columns(), table.len(), table.into_values())
 }
 
 impl Covariance {
@@ -22,9 +22,11 @@ impl Covariance {
     pub fn of(mut points: DMatrix<f64>) -> Self {
         let mean = points.column_mean();
         points.column_iter_mut().for_each(|mut point| point -= &mean);
-        let eigen = (&points * points.transpose() / points.ncols() as f64).symmetric_eigen();
+        let (parts, count) = points.shape();
+        let transposed = DMatrixView::from_slice_with_strides(points.as_slice(), count, parts, parts, 1);
+        let eigen = (&points * transposed / count as f64).symmetric_eigen();
         let least = 16.0
-            * points.nrows() as f64
+            * parts as f64
             * f64::EPSILON
             * eigen.eigenvalues.max().max(f64::EPSILON * mean.norm_squared());
         let axes = eigen

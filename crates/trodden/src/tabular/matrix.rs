@@ -62,6 +62,10 @@ impl Matrix {
         self.values.chunks_exact(self.columns)
     }
 
+    pub(crate) fn into_values(self) -> Vec<f64> {
+        self.values
+    }
+
     pub(crate) fn column(&self, column: usize) -> impl Iterator<Item = f64> + Clone {
         self.rows().map(move |row| row[column])
     }

@@ -25,7 +25,7 @@ const KEPT: f64 = 0.975;
 struct Mcd(Covariance);
 
 pub(super) fn fit(table: &Matrix, seed: u64) -> Fit {
-    let points = by_columns(&table.distinct().0);
+    let points = by_columns(table.distinct().0);
     let random = |stream: u64| ChaCha8Rng::seed_from_u64(hash::mix(seed) ^ stream);
     let pick = |points: &DMatrix<f64>, count: usize, stream: u64| {
         points.select_columns(&index::sample(&mut random(stream), points.ncols(), count).into_vec())
@@ -76,6 +76,6 @@ fn concentrate(mut fit: Covariance, points: &DMatrix<f64>, most_steps: usize) ->
 
 impl Model for Mcd {
     fn score(&self, rows: &Matrix) -> Vec<f64> {
-        self.0.squared_distances(&by_columns(rows))
+        self.0.squared_distances(&by_columns(rows.clone()))
     }
 }
