@@ -1,6 +1,7 @@
 """The tabular detectors against PyOD's, on real features."""
 
 import io
+import itertools
 import subprocess
 import time
 import warnings
@@ -26,6 +27,9 @@ PYOD: dict[str, Callable[[], Any]] = {
     "rod": rod.ROD,
 }
 RANDOM = ("iforest", "mcd")
+FITS = 5
+# A fit that takes this long is steady enough to time once.
+ENOUGH_S = 3.0
 
 
 def table(*input_options: object) -> np.ndarray:
@@ -41,12 +45,16 @@ def compared(name: str, rows: np.ndarray) -> list[object]:
         float, subprocess.run(command, input=text.getvalue(), capture_output=True, check=True).stdout.split()
     )
     PYOD[name]().fit(rows[:100, :5])
-    started = time.perf_counter()
-    theirs = PYOD[name]().fit(rows).decision_scores_
-    ratio = (time.perf_counter() - started) / seconds
+    times: list[float] = []
+    fits = []
+    while len(times) < FITS and (name in RANDOM or sum(times) < ENOUGH_S):
+        started = time.perf_counter()
+        fits.append(PYOD[name]().fit(rows).decision_scores_)
+        times.append(time.perf_counter() - started)
+    theirs, ratio = fits[0], min(times) / seconds
     if name in RANDOM:
-        again = PYOD[name]().fit(rows).decision_scores_
-        with_us, with_itself = (spearmanr(scores, theirs)[0] for scores in (ours, again))
+        with_us = np.mean([spearmanr(ours, fit)[0] for fit in fits])
+        with_itself = np.mean([spearmanr(*pair)[0] for pair in itertools.combinations(fits, 2)])
         agreement = f"rank correlation {with_us:.3f} (PyOD with itself: {with_itself:.3f})"
     else:
         agreement = f"within {np.max(np.abs(ours - theirs) / np.maximum(1, np.abs(theirs))):.0e}"
