@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from .harness import DATA, ROOT, output, print_table
+from .harness import DATA, METRES_PER_DEGREE, ROOT, output, print_table
 from .windowed_dbscan import Track, closed_groups
 
 PAPER_RADIUS = 600.0
@@ -36,7 +36,7 @@ def tracks_of(path: Path) -> list[Track]:
         ]
         return [np.c_[np.arange(len(line)), line] for line in lines]
     fixes = pl.read_csv(path).sort("time")
-    metres = [1, 111_195 * np.cos(np.radians(fixes["lat"][0])), 111_195]
+    metres = [1, METRES_PER_DEGREE * np.cos(np.radians(fixes["lat"][0])), METRES_PER_DEGREE]
     return [part.select("time", "lon", "lat").to_numpy() * metres for part in fixes.partition_by("object")]
 
 

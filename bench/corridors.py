@@ -7,11 +7,20 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import cKDTree
 
-from .harness import DATA, WORK, baseline, output, print_race, print_table, san_francisco_csv, trodden
+from .harness import (
+    DATA,
+    METRES_PER_DEGREE,
+    WORK,
+    baseline,
+    output,
+    print_race,
+    print_table,
+    san_francisco_csv,
+    trodden,
+)
 
 NEW_YORK = DATA / "ships" / "new-york-week.csv.gz"
 LINES, SUMMARY = WORK / "corridors.geojson", WORK / "summary.json"
-METRES_PER_DEGREE = 111_195.0
 # A place on a line matches another this near; heading 40 degrees off counts as much.
 MATCH_M = 50.0
 

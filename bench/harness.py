@@ -17,6 +17,7 @@ SHARED = Path(os.environ.get("TRODDEN_SHARED", ROOT.parent / "shared"))
 DATA = SHARED / "data"
 WORK = ROOT / "bench" / ".work"
 SAN_FRANCISCO = DATA / "taxis" / "san-francisco.parquet"
+METRES_PER_DEGREE = 111_195.0
 
 Command = list[str]
 

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from .harness import (
+    METRES_PER_DEGREE,
     SAN_FRANCISCO,
     WORK,
     output,
@@ -17,7 +18,7 @@ from .harness import (
 )
 from .windowed_dbscan import Track
 
-METRES = 111_195.0 * np.array([np.cos(np.radians(37.77)), 1])
+METRES = METRES_PER_DEGREE * np.array([np.cos(np.radians(37.77)), 1])
 
 
 def along_m(trip: Track) -> Track:
