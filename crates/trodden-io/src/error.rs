@@ -5,7 +5,7 @@ pub enum Error {
     /// The system refused, or a compressed stream is damaged.
     #[error("cannot {action} {name}: {cause}")]
     Io {
-        /// `read` or `write`.
+        /// Such as `read` or `write`.
         action: &'static str,
         /// The file.
         name: String,

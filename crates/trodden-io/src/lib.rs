@@ -4,17 +4,21 @@
 //! [`Table`], which an [`Output`] writes in any [`TableFormat`].
 
 mod error;
+mod model;
 mod read;
+mod stored;
 mod summary;
 pub mod tables;
 mod within;
 mod write;
 
 pub use error::{Error, Result};
+pub use model::SavedModel;
 pub use read::{
-    BoundingBox, Crs, Filter, Input, ReadOptions, Role, TimeFormat, parse_encoding, parse_flag, parse_time,
-    parse_timezone, read,
+    ArrowTable, BoundingBox, Crs, Decoded, Filter, Input, LineDecoder, ReadOptions, Role, TableDecoder,
+    TimeFormat, parse_encoding, parse_flag, parse_time_range, parse_timezone, read, read_tables,
 };
+pub use stored::Stored;
 pub use summary::Summary;
 pub use within::Within;
-pub use write::{Output, Table, TableFormat, TableWriter, Value};
+pub use write::{Output, Table, TableFormat, TableWriter, Value, rfc3339};

@@ -1,10 +1,12 @@
 //! The account of a run: where every row went, and every parameter that was used.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 use trodden::{
     CorridorOptions, Corridors, Dropped, FeatureOptions, Form, GroupOptions, Grouping, Length,
-    OutlierOptions, Outliers, Period, Scorer, Space, SpeedLimit, Stream, TraclusOptions, Trips,
+    OutlierOptions, Outliers, Period, Scorer, Space, SpeedLimit, Stream, TraclusOptions, Trips, WatchOptions,
 };
 
 /// What `--summary` writes. A parameter that is `null` was switched off.
@@ -39,7 +41,7 @@ impl Summary {
             parameters: Map::new(),
         };
         let parameters = json!({
-            "coordinates": if space == Space::Planar { "planar" } else { "lon/lat" },
+            "coordinates": space.name(),
             "max_speed_mps": limit.map(|limit| limit.speed.mps()),
         });
         summary.with(json!({}), parameters)
@@ -95,6 +97,11 @@ impl Summary {
         let used = stream.rows_used();
         Self::new(used + dropped.total(), used, dropped, rules.space, rules.speed_limit)
             .with(counts, parameters)
+    }
+
+    /// Adds what only a live feed has.
+    pub fn with_feed(self, options: &WatchOptions, counts: &BTreeMap<String, u64>) -> Self {
+        self.with(json!(counts), json!({"lateness_s": options.lateness.map(Period::seconds)}))
     }
 
     /// Adds the parameters of TRACLUS.

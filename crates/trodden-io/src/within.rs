@@ -1,6 +1,7 @@
 //! `--within`: keeps like with like, by a column or by the calendar.
 
 use jiff::{Timestamp, tz::TimeZone};
+use serde::{Deserialize, Serialize};
 use trodden::{Fixes, Strata, Time, Trips};
 
 use crate::{Error, Result};
@@ -21,9 +22,10 @@ const MONTHS: [&str; 12] = [
 ];
 
 /// What trips or fixes must share to be taken together.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Within {
     key: String,
+    #[serde(with = "jiff::fmt::serde::tz::required")]
     zone: TimeZone,
 }
 
@@ -31,6 +33,11 @@ impl Within {
     /// `key` is `hour`, `weekday` or `month` in `zone`, or else the name of a column.
     pub fn new(key: &str, zone: Option<TimeZone>) -> Self {
         Self { key: key.to_owned(), zone: zone.unwrap_or(TimeZone::UTC) }
+    }
+
+    /// The key as it was given.
+    pub fn key(&self) -> &str {
+        &self.key
     }
 
     /// The column, which must be the last one of [`ReadOptions::keep`](crate::ReadOptions::keep).
@@ -69,12 +76,17 @@ impl Within {
     /// # Errors
     /// If no trip has one.
     pub fn strata(&self, trips: &Trips) -> Result<Strata> {
-        let strata = Strata::new(trips, |trip| self.value(trip.start_time(), trips.attributes(&trip)));
+        let strata = self.strata_of_some(trips);
         if (0..trips.len()).all(|trip| strata.name(trip).is_empty()) {
             Err(self.all_empty())
         } else {
             Ok(strata)
         }
+    }
+
+    /// The same for a few trips of many, which may all lack a value.
+    pub fn strata_of_some(&self, trips: &Trips) -> Strata {
+        Strata::new(trips, |trip| self.value(trip.start_time(), trips.attributes(&trip)))
     }
 
     /// The fixes of each value, in the order of the calendar or the alphabet.

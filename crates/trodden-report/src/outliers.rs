@@ -92,8 +92,8 @@ impl OutliersPart {
         let group = |group: u32| {
             let view = outliers.group_view(trips, group);
             let listed = ListedGroup {
-                usual: line(view.usual_trip, 2 * PEER_POINTS),
-                peers: view.sample.iter().take(peers).map(|&trip| line(trip, PEER_POINTS)).collect(),
+                usual: quantiser.line(&view.usual, 2 * PEER_POINTS),
+                peers: view.sample.iter().take(peers).map(|line| quantiser.line(line, PEER_POINTS)).collect(),
                 band: view.band_m.iter().map(|sector| sector.map(whole)).collect(),
             };
             (group + 1, listed)

@@ -30,3 +30,12 @@ pub(crate) fn sample(
     hashed.sort_unstable();
     hashed.into_iter().map(|(_, item)| item).collect()
 }
+
+/// Leaves the at most `limit` items with the lowest hashes, in no particular order. Unlike other samples,
+/// those of several sets make the sample of their union.
+pub(crate) fn keep_lowest<T>(hashed: &mut Vec<(u64, T)>, limit: usize) {
+    if hashed.len() > limit {
+        hashed.select_nth_unstable_by_key(limit, |(hash, _)| *hash);
+        hashed.truncate(limit);
+    }
+}

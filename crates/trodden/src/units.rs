@@ -109,7 +109,7 @@ impl Period {
 }
 
 /// A threshold that is derived from the data unless the user says otherwise.
-#[derive(Debug, Clone, Copy, PartialEq, Default)]
+#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
 pub enum Setting<T> {
     /// Derive it.
     #[default]

@@ -10,10 +10,19 @@ use arrow_cast::{
     cast,
     display::{ArrayFormatter, FormatOptions},
 };
-use arrow_schema::{ArrowError, DataType, TimeUnit};
+use arrow_schema::{ArrowError, DataType, Schema, TimeUnit};
 use trodden::Time;
 
-use super::row::{Cell, geometry::is_line};
+use super::{
+    Crs,
+    chunk::Chunk,
+    plan::{Header, Plan, SAMPLE_ROWS},
+    row::{Cell, RowParser, geometry::is_line},
+};
+use crate::Error;
+
+/// Rows that one thread parses at a time.
+pub(super) const BATCH_ROWS: usize = 1 << 15;
 
 enum Column {
     Unused,
@@ -26,11 +35,11 @@ enum Column {
 }
 
 /// Some columns of a batch, each cast to the widest type of its kind.
-pub(super) struct Cells(Vec<Column>);
+struct Cells(Vec<Column>);
 
 impl Cells {
     /// `places` are the indices, in rising order, that the batch's columns have in the whole table.
-    pub fn new(batch: &RecordBatch, places: &[usize]) -> Result<Self, ArrowError> {
+    fn new(batch: &RecordBatch, places: &[usize]) -> Result<Self, ArrowError> {
         let mut columns = Vec::new();
         for (array, &place) in batch.columns().iter().zip(places) {
             columns.resize_with(place, || Column::Unused);
@@ -40,13 +49,37 @@ impl Cells {
     }
 
     #[inline(always)]
-    pub fn get(&self, column: usize, row: usize) -> Cell<'_> {
+    fn get(&self, column: usize, row: usize) -> Cell<'_> {
         self.0[column].get(row)
     }
 }
 
+/// `batch` has the `used` columns of the plan, and `index` is its place in its file.
+pub(super) fn parse_batch(
+    batch: &RecordBatch,
+    used: &[usize],
+    plan: &Plan<'_>,
+    index: usize,
+) -> Result<Chunk, ArrowError> {
+    let (cells, mut parser) = (Cells::new(batch, used)?, RowParser::new(plan, index, batch.num_rows()));
+    for row in 0..batch.num_rows() {
+        parser.push(|column| cells.get(column, row), || row as u64);
+    }
+    Ok(parser.finish(batch.num_rows() as u64))
+}
+
+pub(super) fn header_of(schema: &Schema, batches: &[RecordBatch]) -> Header {
+    let firsts = batches.iter().map(|batch| batch.slice(0, batch.num_rows().min(SAMPLE_ROWS)));
+    Header {
+        names: schema.fields().iter().map(|field| field.name().clone()).collect(),
+        sample: firsts.flat_map(|batch| sample_of(&batch)).take(SAMPLE_ROWS).collect(),
+        geometry: None,
+        comma_may_group: true,
+    }
+}
+
 /// The rows of a batch as text, to recognise the columns by.
-pub(super) fn sample_of(batch: &RecordBatch) -> Vec<Vec<String>> {
+fn sample_of(batch: &RecordBatch) -> Vec<Vec<String>> {
     let columns: Vec<Column> =
         batch.columns().iter().map(|array| Column::new(array).unwrap_or(Column::Unused)).collect();
     let text = |cell: Cell<'_>| match cell {
@@ -117,4 +150,21 @@ fn nested_as_json(array: &ArrayRef) -> Result<ArrayRef, ArrowError> {
         }))
     };
     Ok(Arc::new((0..array.len()).map(json).collect::<Result<LargeStringArray, ArrowError>>()?))
+}
+
+/// The primary column and its coordinate system, from GeoParquet's metadata.
+pub(super) fn declared_geometry(geo: &str) -> Option<(String, Result<Crs, String>)> {
+    let geo: serde_json::Value = serde_json::from_str(geo).ok()?;
+    let column = geo["primary_column"].as_str()?;
+    // An absent system means lon/lat. A null one is unknown, and the range of the values must tell.
+    let crs = match &geo["columns"][column]["crs"] {
+        serde_json::Value::Null => Ok(Crs::LonLat),
+        crs => {
+            let code = &crs["id"]["code"];
+            let name = code.as_u64().map(|code| format!("EPSG:{code}"));
+            let name = name.as_deref().or(code.as_str()).or(crs["name"].as_str()).or(crs.as_str());
+            name.unwrap_or("of the file").parse().map_err(|error: Error| error.to_string())
+        }
+    };
+    Some((column.to_owned(), crs))
 }

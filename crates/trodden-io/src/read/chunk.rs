@@ -1,9 +1,9 @@
 //! Joins the parts of a file that threads have parsed, and judges what only the whole can show.
 
-use trodden::{Batch, DropReason, Dropped, Time};
+use trodden::{Batch, DropReason, Time};
 
 use super::{
-    Crs, TimeFormat,
+    Crs, Role, TimeFormat,
     plan::{Coordinates, Plan},
 };
 use crate::{Error, Result};
@@ -57,6 +57,7 @@ pub(super) struct FileRows {
     pub first_unreadable: Option<String>,
     /// If nothing names the object, the columns that might.
     pub possible_ids: Vec<String>,
+    pub roles: Vec<(Role, String)>,
     /// Whether it lay in a folder or an archive, and is of no known kind.
     pub is_passed_over: bool,
 }
@@ -73,23 +74,11 @@ pub(super) struct Numbering {
 impl FileRows {
     pub fn join(mut chunks: Vec<Chunk>, plan: &Plan<'_>, numbering: &Numbering) -> Result<Self> {
         let name = &plan.origin.name;
-        let first = |problem: fn(&Chunk) -> &Option<Problem>| {
-            let index = chunks.iter().position(|chunk| problem(chunk).is_some())?;
-            let Problem { offset, message } = problem(&chunks[index]).as_ref()?;
-            let before: u64 = chunks[..index].iter().map(|chunk| chunk.extent).sum();
-            let number = numbering.skipped + before + offset + 1;
-            Some(Error::input(format!("{name}, {} {number}", numbering.unit), message))
-        };
-        if let Some(fatal) = first(|chunk| &chunk.fatal) {
-            return Err(fatal);
-        }
+        let first = |problem| first_problem(&chunks, plan, numbering, problem);
+        first(|chunk| &chunk.fatal).map_or(Ok(()), Err)?;
         let first_unreadable = first(|chunk| &chunk.first_unreadable).map(|error| error.to_string());
-        let mut dropped = Dropped::default();
-        for chunk in &chunks {
-            dropped += chunk.batch.dropped();
-        }
-        let kept: u64 = chunks.iter().map(|chunk| chunk.batch.len() as u64).sum();
-        let (rows, unreadable) = (kept + dropped.total(), dropped.count(DropReason::Unreadable));
+        let (rows, unreadable): (u64, u64) =
+            (chunks.iter().map(Chunk::rows).sum(), chunks.iter().map(Chunk::unreadable).sum());
         if 2 * unreadable > rows {
             let first = first_unreadable.unwrap_or_default();
             return Err(Error::input(
@@ -97,28 +86,8 @@ impl FileRows {
                 format!("{unreadable} of {rows} rows are unreadable, the first at {first}"),
             ));
         }
-
-        let total = |clue: fn(&Clues) -> u64| chunks.iter().map(|chunk| clue(&chunk.clues)).sum::<u64>();
-        check_coordinates(plan, kept, rows, total).map_err(|problem| Error::input(name, problem))?;
-        if plan.time_format == TimeFormat::Auto
-            && total(|c| c.day_numbers) >= kept
-            && total(|c| c.day_fractions) > 0
-        {
-            let problem =
-                "the times may be seconds or a spreadsheet's day numbers; pass --time-format unix or excel";
-            return Err(Error::input(name, problem));
-        }
-        match (total(|clues| clues.day_first), total(|clues| clues.month_first)) {
-            (0, 0) => first(|chunk| &chunk.first_open_date).map_or(Ok(()), Err)?,
-            (_, 0) => {}
-            (0, _) => chunks.iter_mut().for_each(Chunk::put_month_first),
-            (days, months) => {
-                let problem = format!(
-                    "{days} dates have the day first and {months} the month first; choose with --time-format \
-                     day-first or month-first, and the others are dropped"
-                );
-                return Err(Error::input(name, problem));
-            }
+        if judge(&chunks, plan, numbering)? == TimeFormat::MonthFirst {
+            chunks.iter_mut().for_each(Chunk::put_month_first);
         }
         Ok(Self {
             name: name.clone(),
@@ -127,12 +96,69 @@ impl FileRows {
             recognised: Some(format!("{}: {}", numbering.format, plan.describe())),
             first_unreadable,
             possible_ids: plan.possible_ids.clone(),
+            roles: plan.named_roles(),
             is_passed_over: false,
         })
     }
 }
 
+/// The first problem of some kind, with its place in the file.
+pub(super) fn first_problem(
+    chunks: &[Chunk],
+    plan: &Plan<'_>,
+    numbering: &Numbering,
+    problem: fn(&Chunk) -> &Option<Problem>,
+) -> Option<Error> {
+    let index = chunks.iter().position(|chunk| problem(chunk).is_some())?;
+    let Problem { offset, message } = problem(&chunks[index]).as_ref()?;
+    let before: u64 = chunks[..index].iter().map(|chunk| chunk.extent).sum();
+    let number = numbering.skipped + before + offset + 1;
+    Some(Error::input(format!("{}, {} {number}", plan.origin.name, numbering.unit), message))
+}
+
+/// Checks that the positions and the times leave no doubt, and returns how the times are written.
+pub(super) fn judge(chunks: &[Chunk], plan: &Plan<'_>, numbering: &Numbering) -> Result<TimeFormat> {
+    let name = &plan.origin.name;
+    let kept: u64 = chunks.iter().map(|chunk| chunk.batch.len() as u64).sum();
+    let total = |clue: fn(&Clues) -> u64| chunks.iter().map(|chunk| clue(&chunk.clues)).sum::<u64>();
+    check_coordinates(plan, kept, chunks.iter().map(Chunk::rows).sum(), total)
+        .map_err(|problem| Error::input(name, problem))?;
+    if plan.time_format == TimeFormat::Auto
+        && total(|c| c.day_numbers) >= kept
+        && total(|c| c.day_fractions) > 0
+    {
+        let problem =
+            "the times may be seconds or a spreadsheet's day numbers; pass --time-format unix or excel";
+        return Err(Error::input(name, problem));
+    }
+    match (total(|clues| clues.day_first), total(|clues| clues.month_first)) {
+        (0, 0) => first_problem(chunks, plan, numbering, |chunk| &chunk.first_open_date)
+            .map_or(Ok(plan.time_format.clone()), Err),
+        (_, 0) => Ok(TimeFormat::DayFirst),
+        (0, _) => Ok(TimeFormat::MonthFirst),
+        (days, months) => {
+            let problem = format!(
+                "{days} dates have the day first and {months} the month first; choose with --time-format \
+                 day-first or month-first, and the others are dropped"
+            );
+            Err(Error::input(name, problem))
+        }
+    }
+}
+
 impl Chunk {
+    fn rows(&self) -> u64 {
+        self.batch.len() as u64 + self.batch.dropped().total()
+    }
+
+    fn unreadable(&self) -> u64 {
+        self.batch.dropped().count(DropReason::Unreadable)
+    }
+
+    pub fn is_all_unreadable(&self) -> bool {
+        self.unreadable() == self.rows()
+    }
+
     fn put_month_first(&mut self) {
         let times = self.batch.times_mut();
         for &(fix, time) in &self.if_month_first {

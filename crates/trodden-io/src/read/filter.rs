@@ -7,7 +7,7 @@ use std::{
 
 use trodden::Point;
 
-use super::{parse_time, row::Cell};
+use super::{row::Cell, row::time::parse_time};
 use crate::{Error, Result};
 
 /// A condition on one column: `type=tanker,cargo`, `type!=tug`, `altitude=3000..9000`, `speed>2`.

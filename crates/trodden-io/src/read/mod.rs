@@ -4,8 +4,10 @@ mod arrow;
 mod blocks;
 mod chunk;
 mod crs;
+mod feed;
 mod filter;
 mod formats;
+mod memory;
 mod options;
 mod plan;
 mod roles;
@@ -17,12 +19,15 @@ use std::path::PathBuf;
 use indexmap::IndexSet;
 use trodden::{DropReason, Fixes, Progress};
 
+use self::chunk::FileRows;
 pub use self::{
     crs::Crs,
+    feed::{Decoded, LineDecoder, TableDecoder},
     filter::{BoundingBox, Filter},
+    memory::{ArrowTable, read_tables},
     options::{ReadOptions, parse_encoding, parse_flag, parse_timezone},
     roles::Role,
-    row::time::{TimeFormat, parse_time},
+    row::time::{TimeFormat, parse_time_range},
 };
 use crate::{Error, Result};
 
@@ -35,13 +40,8 @@ pub struct Input {
     pub recognised: Vec<String>,
     /// Rows and files that could not be read.
     pub warnings: Vec<String>,
-}
-
-impl Input {
-    /// All rows, whether they gave a fix or not. A line in one row counts once for each position.
-    pub fn rows_read(&self) -> u64 {
-        self.fixes.len() as u64 + self.fixes.dropped().total()
-    }
+    /// The column that plays each role, in the first file.
+    pub roles: Vec<(Role, String)>,
 }
 
 /// Reads files, folders and archives, in parallel. The path `-` is standard input.
@@ -58,35 +58,48 @@ pub fn read(paths: &[PathBuf], options: &ReadOptions, progress: &dyn Progress) -
         formats::read(source, options)
     })?;
 
-    let recognised: IndexSet<String> = files.iter().filter_map(|file| file.recognised.clone()).collect();
-    let with_rows = || files.iter().filter(|file| file.batches.iter().any(|batch| !batch.is_empty()));
-    let flagged = with_rows().any(|file| file.flagged);
-    if flagged && let Some(file) = with_rows().find(|file| !file.flagged) {
-        let problem = "it has no meter flag, but other files have; read it apart, or pass --active none";
-        return Err(Error::input(&file.name, problem));
-    }
-    let first_unreadable = files.iter().find_map(|file| file.first_unreadable.clone());
-    let passed_over: Vec<String> =
-        files.iter().filter(|file| file.is_passed_over).map(|file| file.name.clone()).collect();
-    let possible_ids = with_rows().map(|file| file.possible_ids.clone()).find(|names| !names.is_empty());
-    let fixes =
-        Fixes::new(files.into_iter().flat_map(|file| file.batches).collect(), flagged).map_err(|_| {
-            Error::input(&everything, "some files are in lon/lat and some in metres; read them apart")
-        })?;
-    check_usable(&fixes, possible_ids).map_err(|problem| Error::input(everything, problem))?;
+    Input::of(files, &everything)
+}
 
-    let mut warnings = Vec::new();
-    if let Some(first) = first_unreadable {
-        let rows = fixes.dropped().count(DropReason::Unreadable);
-        warnings.push(format!("{rows} of the rows could not be read, the first at {first}"));
+impl Input {
+    /// All rows, whether they gave a fix or not. A line in one row counts once for each position.
+    pub fn rows_read(&self) -> u64 {
+        self.fixes.len() as u64 + self.fixes.dropped().total()
     }
-    if let Some(first) = passed_over.first() {
-        warnings.push(format!(
-            "{} of the files are of no known kind and were not read, such as {first}",
-            passed_over.len()
-        ));
+
+    /// `everything` names all the files in a message.
+    fn of(files: Vec<FileRows>, everything: &str) -> Result<Self> {
+        let roles = files.first().map(|file| file.roles.clone()).unwrap_or_default();
+        let recognised: IndexSet<String> = files.iter().filter_map(|file| file.recognised.clone()).collect();
+        let with_rows = || files.iter().filter(|file| file.batches.iter().any(|batch| !batch.is_empty()));
+        let flagged = with_rows().any(|file| file.flagged);
+        if flagged && let Some(file) = with_rows().find(|file| !file.flagged) {
+            let problem = "it has no meter flag, but other files have; read it apart, or pass --active none";
+            return Err(Error::input(&file.name, problem));
+        }
+        let first_unreadable = files.iter().find_map(|file| file.first_unreadable.clone());
+        let passed_over: Vec<String> =
+            files.iter().filter(|file| file.is_passed_over).map(|file| file.name.clone()).collect();
+        let possible_ids = with_rows().map(|file| file.possible_ids.clone()).find(|names| !names.is_empty());
+        let fixes =
+            Fixes::new(files.into_iter().flat_map(|file| file.batches).collect(), flagged).map_err(|_| {
+                Error::input(everything, "some files are in lon/lat and some in metres; read them apart")
+            })?;
+        check_usable(&fixes, possible_ids).map_err(|problem| Error::input(everything, problem))?;
+
+        let mut warnings = Vec::new();
+        if let Some(first) = first_unreadable {
+            let rows = fixes.dropped().count(DropReason::Unreadable);
+            warnings.push(format!("{rows} of the rows could not be read, the first at {first}"));
+        }
+        if let Some(first) = passed_over.first() {
+            warnings.push(format!(
+                "{} of the files are of no known kind and were not read, such as {first}",
+                passed_over.len()
+            ));
+        }
+        Ok(Self { fixes, recognised: recognised.into_iter().collect(), warnings, roles })
     }
-    Ok(Input { fixes, recognised: recognised.into_iter().collect(), warnings })
 }
 
 fn check_usable(fixes: &Fixes, possible_ids: Option<Vec<String>>) -> std::result::Result<(), String> {

@@ -15,7 +15,7 @@ use super::{
 pub(super) const SAMPLE_ROWS: usize = 200;
 
 /// What a format knows before it reads the rows.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct Header {
     pub names: Vec<String>,
     /// The text of the first rows.
@@ -275,6 +275,41 @@ impl<'a> Plan<'a> {
         ];
         let rest = [first, second, (Role::Active, self.active), (Role::Visible, self.visible)];
         ids.into_iter().chain(rest).filter_map(|(role, column)| Some((role, column?)))
+    }
+
+    pub fn named_roles(&self) -> Vec<(Role, String)> {
+        self.roles().map(|(role, column)| (role, self.names[column].clone())).collect()
+    }
+
+    /// Turns to rows whose columns have these names.
+    ///
+    /// # Errors
+    /// With the name of a column that is missing there.
+    pub fn move_to(&mut self, names: Vec<String>) -> Result<(), String> {
+        let position = match &mut self.coordinates {
+            Coordinates::Pair { x, y } => [Some(x), Some(y)],
+            Coordinates::Field { column, .. } => [Some(column), None],
+        };
+        let others = [
+            &mut self.object,
+            &mut self.trip,
+            &mut self.time,
+            &mut self.date,
+            &mut self.active,
+            &mut self.visible,
+        ];
+        for column in position
+            .into_iter()
+            .chain(others.map(Option::as_mut))
+            .flatten()
+            .chain(&mut self.keep)
+            .chain(&mut self.filtered)
+        {
+            let name = &self.names[*column];
+            *column = names.iter().position(|own| own == name).ok_or(name)?;
+        }
+        (self.own_columns, self.names) = (names.len(), names);
+        Ok(())
     }
 
     /// The columns that rows are asked for, in rising order.

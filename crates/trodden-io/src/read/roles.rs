@@ -72,7 +72,7 @@ impl Role {
     }
 
     /// The word for the role, which is also its command-line option.
-    pub(super) fn name(self) -> String {
+    pub fn name(self) -> String {
         format!("{self:?}").to_lowercase()
     }
 }

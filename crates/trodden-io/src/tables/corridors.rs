@@ -10,6 +10,15 @@ pub struct CorridorSet<'a> {
     pub within: Option<&'a str>,
     /// Its lines.
     pub corridors: &'a [Corridor],
+    /// Their numbers, if they are not to be counted through.
+    pub ids: Option<&'a [u64]>,
+}
+
+impl<'a> CorridorSet<'a> {
+    /// Those of all the data.
+    pub fn of(corridors: &'a [Corridor]) -> Self {
+        Self { within: None, corridors, ids: None }
+    }
 }
 
 /// A row for each corridor, numbered through from 1.
@@ -34,7 +43,9 @@ fn lines<'a>(number: &str, sets: &[CorridorSet<'a>], space: Space) -> Table<'a> 
             }
         }};
     }
-    let mut table = Table::new(rows.len()).integer(number, |row| Some(row as u64 + 1));
+    let ids: Vec<u64> = sets.iter().flat_map(|set| set.ids).flatten().copied().collect();
+    let mut table =
+        Table::new(rows.len()).integer(number, move |row| ids.get(row).copied().or(Some(row as u64 + 1)));
     if sets.iter().any(|set| set.within.is_some()) {
         table = table.text("within", each!(|(within, _)| within.unwrap_or_default()));
     }

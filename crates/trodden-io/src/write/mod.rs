@@ -14,13 +14,15 @@ use std::{
     path::Path,
 };
 
+use arrow_array::RecordBatch;
 use rayon::prelude::*;
 
+pub(crate) use self::table::Kind;
 pub use self::{
     output::Output,
     table::{Table, Value},
+    text::rfc3339,
 };
-pub(crate) use self::{table::Kind, text::rfc3339};
 use crate::{Error, Result};
 
 /// Rows that one thread formats at a time.
@@ -95,10 +97,7 @@ impl<'a> TableWriter<'a> {
     /// # Errors
     /// If the output fails.
     pub fn write(&mut self, table: &Table<'_>) -> io::Result<()> {
-        let lots: Vec<Range<usize>> = (0..table.rows())
-            .step_by(LOT_ROWS)
-            .map(|start| start..table.rows().min(start + LOT_ROWS))
-            .collect();
+        let lots = table.lots(LOT_ROWS);
         let (format, continues) = (self.format, self.has_rows);
         self.has_rows |= table.rows() > 0;
         match &mut self.sink {
@@ -130,6 +129,20 @@ impl<'a> TableWriter<'a> {
 }
 
 impl Table<'_> {
+    fn lots(&self, rows: usize) -> Vec<Range<usize>> {
+        (0..self.rows()).step_by(rows).map(|start| start..self.rows().min(start + rows)).collect()
+    }
+
+    /// The rows as Parquet would hold them, in one batch or more. The lines are WKB, in a column `geometry`.
+    ///
+    /// # Errors
+    /// If Arrow refuses the columns.
+    pub fn to_arrow(&self) -> io::Result<Vec<RecordBatch>> {
+        let mut lots = self.lots(4 * LOT_ROWS);
+        lots.extend(lots.is_empty().then_some(0..0));
+        lots.into_par_iter().map(|rows| parquet::batch(self, rows).map_err(io::Error::other)).collect()
+    }
+
     /// Writes this table as a whole file.
     ///
     /// # Errors

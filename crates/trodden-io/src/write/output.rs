@@ -17,6 +17,9 @@ pub struct Output {
 }
 
 impl Output {
+    /// How the name starts of the file that is being written. A process that is killed may leave one.
+    pub const SCRATCH_PREFIX: &str = ".trodden-";
+
     /// Checks that `path` can be written, before any long work.
     ///
     /// # Errors
@@ -53,6 +56,19 @@ impl Output {
     /// # Errors
     /// If `content` or the system fails. No partial file is left.
     pub fn write(&self, content: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>) -> Result<()> {
+        self.replace(content, false)
+    }
+
+    /// The same, and the new file then outlasts a power cut.
+    pub(crate) fn write_durably(&self, content: &[u8]) -> Result<()> {
+        self.replace(|out| out.write_all(content), true)
+    }
+
+    fn replace(
+        &self,
+        content: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>,
+        sync: bool,
+    ) -> Result<()> {
         let write = || {
             if self.is_device() {
                 return content(&mut File::options().append(true).open(&self.path)?);
@@ -62,7 +78,12 @@ impl Output {
             if let Ok(old) = self.path.metadata() {
                 scratch.as_file().set_permissions(old.permissions())?;
             }
-            scratch.persist(&self.path).map(drop).map_err(|failure| failure.error)
+            if sync {
+                scratch.as_file().sync_all()?;
+            }
+            scratch.persist(&self.path).map_err(|failure| failure.error)?;
+            // Only Unix can open a folder, to sync the new name.
+            if sync && cfg!(unix) { File::open(self.folder())?.sync_all() } else { Ok(()) }
         };
         write().map_err(|cause| self.failed(cause))
     }
@@ -75,9 +96,11 @@ impl Output {
     /// A new file beside the output, with the permissions that any new file gets.
     fn scratch_file(&self) -> io::Result<NamedTempFile> {
         let create = |path: &Path| File::create_new(path);
-        tempfile::Builder::new()
-            .prefix(".trodden-")
-            .make_in(self.path.parent().unwrap_or(Path::new(".")), create)
+        tempfile::Builder::new().prefix(Self::SCRATCH_PREFIX).make_in(self.folder(), create)
+    }
+
+    fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(Path::new("."))
     }
 
     fn failed(&self, cause: io::Error) -> Error {

@@ -52,7 +52,7 @@ fn push_time(out: &mut Vec<u8>, time: Time) {
 }
 
 /// A time in UTC, such as `2008-05-17T14:12:10Z`. Empty if it is unknown.
-pub(crate) fn rfc3339(time: Time) -> String {
+pub fn rfc3339(time: Time) -> String {
     let mut text = Vec::with_capacity(32);
     push_time(&mut text, time);
     String::from_utf8(text).unwrap_or_default()

@@ -1,19 +1,26 @@
 //! The offline phase: from micro-clusters to corridors.
 
 mod density;
+mod identity;
+mod map;
 mod ridges;
 mod usage;
 
 use std::{num::NonZeroUsize, ops::RangeInclusive};
 
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::map::CorridorMap;
 pub use self::{
     density::{TraclusOptions, traclus},
+    identity::CorridorIds,
     usage::{Passage, find_passages},
 };
 use crate::{
     Length, Point, Progress, Result, Space, StreamRules, Time,
     geo::Vec3,
     micro::MicroCluster,
+    segments::Line,
     traffic::{Activity, Objects, Traffic},
 };
 
@@ -46,7 +53,7 @@ pub struct CorridorOptions {
 }
 
 /// A way that many have gone, in one direction.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Corridor {
     /// Its centre line, in the direction of travel.
     pub line: Vec<Point>,
@@ -72,7 +79,7 @@ pub struct Corridor {
 }
 
 /// The corridors found, and the thresholds that found them.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Corridors {
     /// The busiest first.
     pub all: Vec<Corridor>,
@@ -118,6 +125,12 @@ impl Corridor {
             members.iter().map(|&(cluster, share)| (cluster.traffic.activity, share * cluster.travelled_m()));
         self.timeline = Activity::timeline(parts);
         self
+    }
+
+    fn pieces(&self, space: Space) -> impl Iterator<Item = Line> {
+        self.line
+            .array_windows()
+            .filter_map(move |&[from, to]| Line::between(space.embed(from), space.embed(to)))
     }
 
     pub(crate) fn of_cluster(cluster: &MicroCluster, space: Space) -> Self {

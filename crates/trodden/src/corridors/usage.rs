@@ -2,14 +2,12 @@
 
 use rayon::prelude::*;
 
+use super::CorridorMap;
 use crate::{
-    Corridors, Progress, Result, Space, Time, Trip, Trips,
-    geo::{Buckets, Vec3},
+    Corridors, Progress, Result, Time, Trip, Trips,
     segments::{Line, Waypoint},
 };
 
-/// The cosine of the angle within which a trip heads a corridor's way.
-const ALIGNED_COS: f64 = 0.77;
 /// A passage covers this many scales, or half its corridor. Less is only a crossing.
 const LEAST_LENGTH: f64 = 3.0;
 /// A passage survives a stretch of this many scales off its corridor.
@@ -32,14 +30,6 @@ pub struct Passage {
     pub length_m: f64,
 }
 
-/// A short piece of a corridor.
-#[derive(Debug, Clone, Copy)]
-struct Piece {
-    line: Line,
-    corridor: usize,
-    reach_m: f64,
-}
-
 /// Every passage of `trips` along `corridors`, by trip and then by time. A trip is on a corridor while
 /// it heads its way, within its width or the scale.
 ///
@@ -47,7 +37,7 @@ struct Piece {
 /// If `progress` cancels.
 pub fn find_passages(trips: &Trips, corridors: &Corridors, progress: &dyn Progress) -> Result<Vec<Passage>> {
     progress.begin("Matching trips", trips.len() as u64);
-    let map = CorridorMap::new(corridors, trips.space());
+    let map = CorridorMap::new(&corridors.all, corridors.scale, trips.space());
     let of_trip = |trip: usize| {
         let mut passages = map.runs(trip, &trips.get(trip));
         let scale_m = corridors.scale.metres();
@@ -59,44 +49,7 @@ pub fn find_passages(trips: &Trips, corridors: &Corridors, progress: &dyn Progre
     Ok((0..trips.len()).into_par_iter().map(of_trip).collect::<Result<Vec<_>>>()?.concat())
 }
 
-struct CorridorMap {
-    space: Space,
-    scale_m: f64,
-    pieces: Vec<Piece>,
-    /// Each piece stands in every cell that it reaches.
-    index: Buckets<u32>,
-}
-
 impl CorridorMap {
-    fn new(corridors: &Corridors, space: Space) -> Self {
-        let scale_m = corridors.scale.metres();
-        let mut map =
-            Self { space, scale_m, pieces: Vec::new(), index: Buckets::new(space, 2.0 * scale_m, []) };
-        for (corridor, found) in corridors.all.iter().enumerate() {
-            let reach_m = scale_m.max(0.6 * found.width_m);
-            for line in
-                found.line.array_windows().filter_map(|&[a, b]| Line::between(space.embed(a), space.embed(b)))
-            {
-                map.index.insert_near(line.centre, reach_m + line.length_m / 2.0, map.pieces.len() as u32);
-                map.pieces.push(Piece { line, corridor, reach_m });
-            }
-        }
-        map
-    }
-
-    /// The nearest corridor that runs along `heading` at `place`.
-    fn corridor_at(&self, place: Vec3, heading: Vec3) -> Option<usize> {
-        let pieces = self.index.at(place).iter().map(|&id| &self.pieces[id as usize]);
-        let near = pieces.filter(|piece| piece.line.heading.dot(heading) > ALIGNED_COS).filter_map(|piece| {
-            let offset = place - piece.line.centre;
-            let half_m = piece.line.length_m / 2.0;
-            let beside = offset - piece.line.heading * offset.dot(piece.line.heading).clamp(-half_m, half_m);
-            Some((beside.norm_squared(), piece.corridor))
-                .filter(|&(squared, _)| squared <= piece.reach_m.powi(2))
-        });
-        near.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, corridor)| corridor)
-    }
-
     fn runs(&self, index: usize, trip: &Trip<'_>) -> Vec<Passage> {
         // Each run, with the distance along the trip at which it was last on its corridor.
         let (mut runs, mut along_m): (Vec<(Passage, f64)>, f64) = (Vec::new(), 0.0);

@@ -3,6 +3,8 @@
 
 use std::f64::consts::{PI, TAU};
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Error, Result, stats::median};
 
 const LANES: usize = 32;
@@ -10,7 +12,7 @@ const LANES: usize = 32;
 const MOST_BINS: usize = 360;
 
 /// Which columns a trip gets.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Form {
     /// Algorithm 1: a distance and a count for each bin of the full circle.
     General,

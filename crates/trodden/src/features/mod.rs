@@ -2,12 +2,14 @@
 
 mod layout;
 mod mipo;
+mod model;
 mod places;
 mod profile;
 mod table;
 
 pub(crate) use layout::Layout;
 pub use mipo::{Form, MiPo};
+pub use model::FeatureModel;
 pub(crate) use places::{PLACES, Places};
 pub(crate) use profile::{Profile, SECTORS, SHAPE_COLUMNS};
 pub use table::FeatureOptions;

@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::{Form, Layout, MiPo, Places, SECTORS, mipo::Binned};
 use crate::{Result, Trips, groups::Member, tabular::Matrix};
@@ -13,7 +14,7 @@ const MOST_DEFAULT_BINS: usize = 30;
 const LOT_TRIPS: usize = 256;
 
 /// Which features a trip gets. The default is what the default detector measures routes by.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FeatureOptions {
     /// [`Form::Plain`] takes places at equal distances along a trip, and the others take its fixes.
     pub form: Form,
@@ -46,11 +47,18 @@ impl FeatureOptions {
 
     /// A row for each member, in metres and counts.
     pub(crate) fn table(&self, mipo: &MiPo, trips: &Trips, members: &[Member], round: bool) -> Matrix {
-        let layout = if self.form == Form::Plain {
+        self.table_on(&self.layout(trips, members, round), mipo, trips, members)
+    }
+
+    pub(super) fn layout(&self, trips: &Trips, members: &[Member], round: bool) -> Layout {
+        if self.form == Form::Plain {
             Layout::of(trips, members, round)
         } else {
             Layout::as_published(trips, members, round)
-        };
+        }
+    }
+
+    pub(super) fn table_on(&self, layout: &Layout, mipo: &MiPo, trips: &Trips, members: &[Member]) -> Matrix {
         let fill = |(members, rows): (&[Member], &mut [f64])| {
             let (mut line, mut binned, mut row) = (Vec::new(), Binned::default(), vec![0.0; mipo.columns()]);
             let (mut xs, mut ys) = (Vec::new(), Vec::new());
@@ -58,7 +66,8 @@ impl FeatureOptions {
                 layout.draw(&trips.get(member.trip as usize), member.reversed, &mut line);
                 if self.form == Form::Plain {
                     let places = Places::along(&line);
-                    (xs, ys) = (places.xs.to_vec(), places.ys.to_vec());
+                    places.xs[..].clone_into(&mut xs);
+                    places.ys[..].clone_into(&mut ys);
                 } else {
                     xs.resize(line.len(), 0.0);
                     ys.resize(line.len(), 0.0);
@@ -77,9 +86,14 @@ impl FeatureOptions {
 
     /// The table as detectors get it: each column from 0 to 1, or else scaled as the authors' script does.
     pub(crate) fn scaled(&self, table: &Matrix) -> Matrix {
+        table.rescaled(&self.scaling(table))
+    }
+
+    /// The low end and the unit of each column.
+    pub(super) fn scaling(&self, table: &Matrix) -> Vec<(f64, f64)> {
         let scaling = |(low, high): (f64, f64)| {
             (low, if self.form == Form::Script { high + 1e-4 } else { (high - low).max(1e-9) })
         };
-        table.rescaled(&(0..table.columns()).map(|column| scaling(table.range(column))).collect::<Vec<_>>())
+        (0..table.columns()).map(|column| scaling(table.range(column))).collect()
     }
 }

@@ -2,13 +2,15 @@ use std::ops::Range;
 
 use foldhash::fast::RandomState;
 use indexmap::{Equivalent, IndexSet};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::{DropReason, Dropped, Fix, TrackId};
 use crate::{Point, Space, Time};
 
 /// Some consecutive rows of an input. Threads fill a batch each, and [`Fixes`](super::Fixes)
 /// joins them without copying the rows.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Batch {
     pub(super) space: Space,
     pub(super) tracks: IndexSet<TrackId, RandomState>,
@@ -68,8 +70,13 @@ impl Batch {
                 DropReason::ImpossiblePosition
             });
         };
+        self.append(track, Fix { position, ..fix });
+    }
+
+    #[inline]
+    fn append(&mut self, track: u32, fix: Fix) {
         self.times.push(fix.time);
-        self.positions.push(position);
+        self.positions.push(fix.position);
         self.active.push(fix.active);
         if !self.attributes.is_empty() {
             self.tags.push(fix.tag);
@@ -89,6 +96,66 @@ impl Batch {
     /// The times of the fixes so far, for a reader that learns late how its dates were meant.
     pub fn times_mut(&mut self) -> &mut [Time] {
         &mut self.times
+    }
+
+    /// Counts rows that were dropped elsewhere.
+    pub(crate) fn drop_rows(&mut self, dropped: Dropped) {
+        self.dropped += dropped;
+    }
+
+    /// What the coordinates mean.
+    pub fn space(&self) -> Space {
+        self.space
+    }
+
+    /// The positions of the fixes, in the order of the rows.
+    pub fn positions(&self) -> &[Point] {
+        &self.positions
+    }
+
+    pub(crate) fn times(&self) -> &[Time] {
+        &self.times
+    }
+
+    /// The number of tracks.
+    pub(crate) fn tracks(&self) -> usize {
+        self.tracks.len()
+    }
+
+    /// Each fix with the handle of its track, in the order of the rows.
+    pub(crate) fn rows(&self) -> impl Iterator<Item = (u32, Fix)> {
+        self.runs().flat_map(|(track, rows)| self.fixes(rows).map(move |fix| (track as u32, fix)))
+    }
+
+    /// What the handle of a track and a tag stand for.
+    pub(crate) fn names(&self, track: u32, tag: u32) -> (&TrackId, &[Box<str>]) {
+        (&self.tracks[track as usize], self.attributes.get_index(tag as usize).map_or(&[], |values| values))
+    }
+
+    /// The rows of some batches as one, by time and otherwise in their order.
+    pub fn in_time_order(batches: &[Self]) -> Option<Self> {
+        let mut all = Self::new(batches.first()?.space, batches.iter().map(Self::len).sum());
+        let mut rows = Vec::new();
+        for (index, batch) in batches.iter().enumerate() {
+            rows.extend(batch.rows().map(|(track, fix)| (index as u32, track, fix)));
+            all.dropped += batch.dropped;
+        }
+        rows.par_sort_by_key(|(_, _, fix)| fix.time);
+        let mut remaps: Vec<_> = batches.iter().map(Remap::new).collect();
+        rows.into_iter().for_each(|(index, track, fix)| remaps[index as usize].copy(track, fix, &mut all));
+        Some(all)
+    }
+
+    /// Takes out the fixes before `time`, and the count of dropped rows.
+    pub(crate) fn take_before(&mut self, time: Time) -> Self {
+        let mut parts = [Self::new(self.space, 0), Self::new(self.space, self.len())];
+        let mut remaps = [Remap::new(self), Remap::new(self)];
+        for (track, fix) in self.rows() {
+            let part = usize::from(fix.time < time);
+            remaps[part].copy(track, fix, &mut parts[part]);
+        }
+        let [later, earlier] = parts;
+        Self { dropped: std::mem::replace(self, later).dropped, ..earlier }
     }
 
     /// The number of fixes kept.
@@ -151,6 +218,30 @@ impl Batch {
         reorder(&mut self.positions, &order);
         reorder(&mut self.active, &order);
         reorder(&mut self.tags, &order);
+    }
+}
+
+/// Copies fixes of one batch into one other, and looks each track and tag up there only once.
+pub(crate) struct Remap<'a> {
+    from: &'a Batch,
+    tracks: Vec<Option<u32>>,
+    tags: Vec<Option<u32>>,
+}
+
+impl<'a> Remap<'a> {
+    pub fn new(from: &'a Batch) -> Self {
+        Self { from, tracks: vec![None; from.tracks.len()], tags: vec![None; from.attributes.len()] }
+    }
+
+    #[inline]
+    pub fn copy(&mut self, track: u32, fix: Fix, to: &mut Batch) {
+        let (track, tag, from) = (track as usize, fix.tag as usize, self.from);
+        let track = *self.tracks[track].get_or_insert_with(|| to.track(from.tracks[track].borrowed()));
+        let tag = self
+            .tags
+            .get_mut(tag)
+            .map_or(0, |known| *known.get_or_insert_with(|| to.tag(&from.attributes[tag])));
+        to.append(track, Fix { tag, ..fix });
     }
 }
 

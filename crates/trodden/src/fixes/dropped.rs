@@ -19,6 +19,8 @@ pub enum DropReason {
     AmbiguousTime,
     /// It came after the stream had moved past its time.
     Late,
+    /// Its time lies far ahead of the stream, which went on without it.
+    Future,
     /// Another fix of the track has the same time.
     RepeatedTime,
     /// The object could not have got there and back in time.
@@ -32,7 +34,7 @@ pub enum DropReason {
 }
 
 impl DropReason {
-    const ALL: [Self; 12] = [
+    const ALL: [Self; 13] = [
         Self::Unreadable,
         Self::Filtered,
         Self::NoPosition,
@@ -40,6 +42,7 @@ impl DropReason {
         Self::NoTime,
         Self::AmbiguousTime,
         Self::Late,
+        Self::Future,
         Self::RepeatedTime,
         Self::Jump,
         Self::Inactive,
@@ -57,6 +60,7 @@ impl DropReason {
             Self::NoTime => "no_time",
             Self::AmbiguousTime => "ambiguous_local_time",
             Self::Late => "late",
+            Self::Future => "far_future",
             Self::RepeatedTime => "repeated_time",
             Self::Jump => "impossible_speed",
             Self::Inactive => "inactive",
@@ -97,6 +101,15 @@ impl AddAssign for Dropped {
         for (count, more) in self.0.iter_mut().zip(other.0) {
             *count += more;
         }
+    }
+}
+
+impl std::iter::Sum for Dropped {
+    fn sum<Parts: Iterator<Item = Self>>(parts: Parts) -> Self {
+        parts.fold(Self::default(), |mut sum, part| {
+            sum += part;
+            sum
+        })
     }
 }
 

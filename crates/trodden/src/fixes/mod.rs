@@ -2,12 +2,15 @@
 
 mod batch;
 mod dropped;
+mod states;
 mod store;
 mod track;
 
 pub use batch::Batch;
+pub(crate) use batch::Remap;
 pub use dropped::{DropReason, Dropped};
 use serde::{Deserialize, Serialize};
+pub(crate) use states::TrackStates;
 pub use store::Fixes;
 pub use track::TrackId;
 

@@ -63,6 +63,11 @@ pub enum Space {
 }
 
 impl Space {
+    /// `lon/lat` or `planar`.
+    pub fn name(self) -> &'static str {
+        if self == Self::Planar { "planar" } else { "lon/lat" }
+    }
+
     /// The position with its longitude in -180..=180, or `None` if there is no such place.
     #[inline]
     pub fn checked(self, Point { x, y }: Point) -> Option<Point> {

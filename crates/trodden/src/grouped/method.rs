@@ -1,14 +1,13 @@
 //! Scores by a published method, in place of the default.
 
-use std::str::FromStr;
+use std::{str::FromStr, sync::LazyLock};
 
 use super::Grouped;
 use crate::{
     Baseline, Error, FeatureOptions, Length, Point, Progress, Result,
     features::Layout,
     groups::Group,
-    stats::{MAD_TO_SD, mean_and_sd, median},
-    tabular::{Detector, DetectorOptions, Smoothing},
+    tabular::{Detector, DetectorOptions, Smoothing, centre_and_unit},
 };
 
 /// What gives the scores.
@@ -20,16 +19,24 @@ pub enum Scorer {
     Baseline(Baseline),
 }
 
+impl Scorer {
+    /// All names, in a sentence.
+    pub fn choices() -> String {
+        let (tabular, baselines) =
+            (Detector::ALL.map(|(_, name)| name).join(", "), Baseline::ALL.map(|(_, name)| name).join(", "));
+        format!("{tabular} on MiPo's features, several of those with commas, or {baselines}")
+    }
+}
+
 impl FromStr for Scorer {
     type Err = Error;
 
     /// Takes a name, or the names of an ensemble joined by commas.
     fn from_str(text: &str) -> Result<Self> {
+        static KNOWN: LazyLock<String> = LazyLock::new(|| format!("one of {}", Scorer::choices()));
         let tabular =
             || text.split(',').map(|name| name.trim().parse()).collect::<Result<_>>().map(Self::Tabular);
-        let known = "one of knn, lof, abod, odin, nc, mod, mod+, dod, dod+, iforest, mcd, svm, pca, copod and rod, \
-                     several of those with commas, or one of ibat, iboat, rapidlof and atdc";
-        text.parse().map(Self::Baseline).or_else(|_| tabular()).map_err(|_| Error::invalid(text, known))
+        text.parse().map(Self::Baseline).or_else(|_| tabular()).map_err(|_| Error::invalid(text, &KNOWN))
     }
 }
 
@@ -103,12 +110,6 @@ impl Grouped<'_> {
 }
 
 fn standardised(scores: &[f64]) -> Vec<f64> {
-    let centre = median(scores.iter().copied());
-    // Scores that differ only by rounding are equal.
-    let offsets = scores
-        .iter()
-        .map(|score| Some(score - centre).filter(|offset| offset.abs() > 1e-9 * centre.abs()).unwrap_or(0.0));
-    // Some methods give most trips next to the same score, and then the median deviation says nothing.
-    let unit = (MAD_TO_SD * median(offsets.clone().map(f64::abs))).max(0.1 * mean_and_sd(offsets.clone()).1);
-    offsets.map(|offset| if unit > 0.0 { offset / unit } else { 0.0 }).collect()
+    let (centre, unit) = centre_and_unit(scores);
+    scores.iter().map(|score| (score - centre) / unit).collect()
 }

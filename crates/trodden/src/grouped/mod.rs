@@ -91,7 +91,7 @@ impl<'a> Grouped<'a> {
         })
     }
 
-    fn each_group<T: Send>(&self, map: impl Fn(Group<'_>) -> T + Sync) -> Vec<T> {
+    pub(crate) fn each_group<T: Send>(&self, map: impl Fn(Group<'_>) -> T + Sync) -> Vec<T> {
         (0..self.groups.len()).into_par_iter().map(|group| map(self.groups.get(group))).collect()
     }
 

@@ -1,10 +1,13 @@
-use crate::{Point, Space, Trip, geo::Vec3};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::{Point, Space, Trip, Trips, geo::Vec3};
 
 /// A trip is a round trip if it goes this many times farther than its ends lie apart.
 const ROUND_REACH: f64 = 4.0;
 
 /// All that grouping needs to know of a trip.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Ends {
     pub source: Vec3,
     pub destination: Vec3,
@@ -32,6 +35,18 @@ impl Ends {
             }
         }
         Some(ends)
+    }
+
+    pub fn of_all(trips: &Trips) -> Vec<Option<Self>> {
+        (0..trips.len())
+            .into_par_iter()
+            .with_min_len(256)
+            .map(|index| Self::of(trips.space(), &trips.get(index)))
+            .collect()
+    }
+
+    pub fn are_mostly_round(all: impl Iterator<Item = Self>) -> bool {
+        all.map(|ends| if ends.is_round() { 1 } else { -1 }).sum::<i64>() > 0
     }
 
     pub fn is_round(&self) -> bool {

@@ -2,9 +2,10 @@
 
 mod ends;
 mod router;
+mod routing;
 mod tree;
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 pub(crate) use ends::{Ends, farthest_position};
 use foldhash::fast::RandomState;
@@ -12,7 +13,11 @@ use indexmap::IndexSet;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use self::router::Router;
+use self::routing::Routed;
+pub(crate) use self::{
+    router::{Router, SAMPLE_TRIPS},
+    routing::Routing,
+};
 use crate::{Length, Point, Trip, Trips, hash};
 
 /// How trips are put into groups.
@@ -52,6 +57,20 @@ impl Strata {
     /// The value of one trip.
     pub fn name(&self, trip: usize) -> &str {
         &self.names[self.of_trip[trip] as usize]
+    }
+
+    /// With no strata, all trips share the empty name.
+    pub(crate) fn names(strata: Option<&Self>) -> impl Iterator<Item = &str> {
+        strata
+            .into_iter()
+            .flat_map(|strata| &strata.names)
+            .map(String::as_str)
+            .chain(strata.is_none().then_some(""))
+    }
+
+    /// The place of a trip's value among those.
+    pub(crate) fn number(strata: Option<&Self>, trip: usize) -> usize {
+        strata.map_or(0, |strata| strata.of_trip[trip] as usize)
     }
 }
 
@@ -94,7 +113,7 @@ pub(crate) struct Groups {
     pub placements: Vec<Result<u32, Unscored>>,
     members: Vec<Member>,
     ranges: Vec<Range<usize>>,
-    round: Vec<bool>,
+    pub routing: Arc<Routing>,
 }
 
 /// The trips of one group.
@@ -122,55 +141,61 @@ impl Group<'_> {
 impl Groups {
     /// Groups are numbered from the largest down.
     pub fn find(trips: &Trips, grouping: Grouping, either_direction: bool, strata: Option<&Strata>) -> Self {
-        let ends: Vec<_> = (0..trips.len())
-            .into_par_iter()
-            .map(|index| Ends::of(trips.space(), &trips.get(index)))
-            .collect();
-        let stratum_of = |trip: usize| strata.map_or(0, |strata| strata.of_trip[trip] as usize);
-        let mut parts = vec![Vec::new(); strata.map_or(1, |strata| strata.names.len())];
-        (0..trips.len()).for_each(|trip| parts[stratum_of(trip)].push(trip));
-        let routers: Vec<Router> = parts
-            .into_par_iter()
-            .map(|part| Router::fit(trips, &part, &ends, grouping, either_direction))
-            .collect();
-        // The leaves of all routers are numbered through.
-        let (mut first_leaves, mut kinds) = (Vec::new(), Vec::new());
-        for router in &routers {
-            first_leaves.push(kinds.len() as u32);
-            kinds.extend((0..router.leaves()).map(|leaf| (router.is_round(leaf), router.least_size())));
-        }
-        let place = |(trip, ends): (usize, &Option<Ends>)| {
-            let (leaf, reversed) =
-                routers[stratum_of(trip)].place(ends.as_ref().ok_or(Unscored::TooFewFixes)?)?;
-            Ok((first_leaves[stratum_of(trip)] + leaf, reversed))
+        let ends = Ends::of_all(trips);
+        let draw = |(name, picked): (&str, Vec<usize>)| {
+            let sample = picked.iter().filter_map(|&trip| ends[trip]);
+            (name.to_owned(), Router::fit(trips.space(), &sample, grouping, either_direction))
         };
-        let routed: Vec<_> = ends.par_iter().enumerate().map(place).collect();
+        let routers = Self::samples(trips, &ends, strata).into_par_iter().map(draw).collect();
+        let mut routing = Routing::new(routers, grouping, either_direction);
+        let routed = routing.route(&ends, strata);
         drop(ends);
+        routing.settle(&routing.count(&routed));
+        Self::enrol(Arc::new(routing), &routed)
+    }
 
-        let mut sizes = vec![0; kinds.len()];
-        routed.iter().flatten().for_each(|&(leaf, _)| sizes[leaf as usize] += 1);
-        let mut leaves: Vec<usize> = (0..sizes.len()).filter(|&leaf| sizes[leaf] >= kinds[leaf].1).collect();
-        leaves.sort_by_key(|&leaf| std::cmp::Reverse(sizes[leaf]));
-        let mut group_of = vec![None; sizes.len()];
-        let (mut ranges, mut total) = (Vec::new(), 0);
-        for (group, &leaf) in leaves.iter().enumerate() {
-            group_of[leaf] = Some(group as u32);
-            ranges.push(total..total);
-            total += sizes[leaf];
+    /// The trips of each stratum that its groups are drawn from, in the order of their hashes.
+    pub fn samples<'a>(
+        trips: &Trips,
+        ends: &[Option<Ends>],
+        strata: Option<&'a Strata>,
+    ) -> Vec<(&'a str, Vec<usize>)> {
+        let mut parts: Vec<_> = Strata::names(strata).map(|name| (name, Vec::new())).collect();
+        for trip in (0..trips.len()).filter(|&trip| ends[trip].is_some()) {
+            parts[Strata::number(strata, trip)].1.push(trip);
         }
+        parts.par_iter_mut().for_each(|(_, part)| {
+            *part = hash::sample(part.iter().copied(), SAMPLE_TRIPS, |trip| trips.get(trip).stable_hash())
+        });
+        parts
+    }
 
+    /// Puts trips into groups that were drawn before.
+    pub fn routed(trips: &Trips, routing: &Arc<Routing>, strata: Option<&Strata>) -> Self {
+        Self::enrol(Arc::clone(routing), &routing.route(&Ends::of_all(trips), strata))
+    }
+
+    fn enrol(routing: Arc<Routing>, routed: &[Routed]) -> Self {
+        let placements: Vec<_> = routed.iter().map(|&routed| routing.group_of(routed)).collect();
+        let (mut ranges, mut total) = (vec![0..0; routing.groups.len()], 0);
+        placements.iter().flatten().for_each(|&group| ranges[group as usize].end += 1);
+        for range in &mut ranges {
+            (*range, total) = (total..total, total + range.end);
+        }
         let mut members = vec![Member::default(); total];
-        let enrol = |(trip, routed): (usize, Result<(u32, bool), Unscored>)| {
-            let (leaf, reversed) = routed?;
-            let group = group_of[leaf as usize].ok_or(Unscored::NoPeers)?;
-            let range = &mut ranges[group as usize];
-            members[range.end] = Member { trip: trip as u32, reversed };
-            range.end += 1;
-            Ok(group)
-        };
-        let placements = routed.into_iter().enumerate().map(enrol).collect();
-        let round = leaves.iter().map(|&leaf| kinds[leaf].0).collect();
-        Self { placements, members, ranges, round }
+        for (trip, pair) in (0..).zip(placements.iter().zip(routed)) {
+            if let (&Ok(group), &Ok((_, reversed))) = pair {
+                let range = &mut ranges[group as usize];
+                members[range.end] = Member { trip, reversed };
+                range.end += 1;
+            }
+        }
+        Self { placements, members, ranges, routing }
+    }
+
+    /// Whether all of `trips`, as one group, are round trips.
+    pub fn are_mostly_round(trips: &Trips) -> bool {
+        Ends::are_mostly_round(Ends::of_all(trips).into_iter().flatten())
     }
 
     pub fn len(&self) -> usize {
@@ -178,7 +203,7 @@ impl Groups {
     }
 
     pub fn get(&self, group: usize) -> Group<'_> {
-        Group { members: &self.members[self.ranges[group].clone()], round: self.round[group] }
+        Group { members: &self.members[self.ranges[group].clone()], round: self.routing.groups[group].round }
     }
 }
 

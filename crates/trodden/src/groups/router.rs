@@ -1,16 +1,16 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Ends, Grouping, Unscored, tree::Tree};
-use crate::{Space, Trips, geo::Vec3, hash, stats::median};
+use crate::{Space, geo::Vec3, stats::median};
 
 /// Groups are drawn from at most this many trips.
-const SAMPLE_TRIPS: usize = 1 << 20;
+pub(crate) const SAMPLE_TRIPS: usize = 1 << 20;
 /// The scatter of a receiver at rest.
 const SCATTER_M: f64 = 50.0;
 
 /// Sends any trip, seen before or not, to a leaf: a group, if enough trips arrive there.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct Router {
+pub(crate) struct Router {
     rule: Rule,
     /// Where directions are pooled, one-way trips are turned to run this way.
     forward: Option<Vec3>,
@@ -35,17 +35,14 @@ enum Rule {
 }
 
 impl Router {
-    /// Draws the groups of the trips in `stratum`. `ends` are those of all trips.
+    /// Draws the groups of one stratum, from a sample in the order of its hashes.
     pub fn fit(
-        trips: &Trips,
-        stratum: &[usize],
-        ends: &[Option<Ends>],
+        space: Space,
+        sample: &(impl Iterator<Item = Ends> + Clone),
         grouping: Grouping,
         either_direction: bool,
     ) -> Self {
-        let usable = stratum.iter().copied().filter(|&trip| ends[trip].is_some());
-        let picked = hash::sample(usable, SAMPLE_TRIPS, |trip| trips.get(trip).stable_hash());
-        let sample = || picked.iter().filter_map(|&trip| ends[trip]);
+        let sample = || sample.clone();
         let usual_span_m = median(sample().take(10_000).map(|ends| ends.span_m));
         let mut router = Self {
             rule: Rule::Single { round: false },
@@ -53,11 +50,9 @@ impl Router {
             least_span_m: SCATTER_M.min(0.05 * usual_span_m),
         };
         router.rule = match grouping {
-            Grouping::Single => {
-                Rule::Single { round: 2 * sample().filter(Ends::is_round).count() > picked.len() }
-            }
+            Grouping::Single => Rule::Single { round: Ends::are_mostly_round(sample()) },
             Grouping::Between { source, destination, radius } => {
-                let embed = |point| Space::embed(trips.space(), point);
+                let embed = |point| space.embed(point);
                 Rule::Between {
                     source: embed(source),
                     destination: embed(destination),
@@ -126,7 +121,7 @@ impl Router {
     }
 
     /// The fewest trips that make a group. A user who names the group gets an answer sooner.
-    pub fn least_size(&self) -> usize {
+    pub fn least_size(&self) -> u64 {
         if matches!(self.rule, Rule::Trees { .. }) { 5 } else { 3 }
     }
 }

@@ -1,8 +1,8 @@
 //! What a trip was compared with, for drawing.
 
-use super::{Outliers, Usual};
+use super::{Normals, Outliers, Usual};
 use crate::{
-    Trips,
+    Point, Trips,
     features::{Profile, SECTORS},
     groups::Member,
     stats::quantile,
@@ -14,10 +14,10 @@ const BAND_TRIPS: usize = 100;
 /// The normal of one group.
 #[derive(Debug, Clone, PartialEq)]
 pub struct GroupView {
-    /// The index of a trip along the usual route.
-    pub usual_trip: usize,
-    /// The indices of a sample of its trips, in no particular order.
-    pub sample: Vec<usize>,
+    /// A trip along the usual route.
+    pub usual: Vec<Point>,
+    /// A sample of its trips, in no particular order.
+    pub sample: Vec<Vec<Point>>,
     /// The 10th, 50th and 90th percentile of each sector of [`Outliers::mipo_profile`].
     pub band_m: Vec<[f64; 3]>,
 }
@@ -25,27 +25,38 @@ pub struct GroupView {
 impl Outliers {
     /// The normal of a group, by its number in [`Scored::group`](super::Scored::group).
     pub fn group_view(&self, trips: &Trips, group: u32) -> GroupView {
-        let Usual { layout, trip, .. } = &self.usuals[group as usize];
-        let sample = self.groups.get(group as usize).sample(trips, BAND_TRIPS);
-        let profiles = Profile::of_all(trips, &sample, layout);
+        let line = |trip: u32| trips.get(trip as usize).positions.to_vec();
+        let (usual, sample, shapes): (_, Vec<_>, Vec<_>) = match &self.normals {
+            Normals::Own(usuals) => {
+                let Usual { layout, trip, .. } = &usuals[group as usize];
+                let sample = self.groups.get(group as usize).sample(trips, BAND_TRIPS);
+                let shapes = Profile::of_all(trips, &sample, layout).into_iter().map(|profile| profile.shape);
+                (line(*trip), sample.iter().map(|member| line(member.trip)).collect(), shapes.collect())
+            }
+            Normals::Saved(model) => {
+                let saved = model.group(group);
+                let shapes = saved.norm.reference_shapes().take(BAND_TRIPS).collect();
+                (saved.usual_line.clone(), saved.peers.positions().take(BAND_TRIPS).collect(), shapes)
+            }
+        };
         let band = |sector: usize| {
-            let mut values: Vec<f64> = profiles.iter().map(|profile| profile.shape[sector].into()).collect();
+            let mut values: Vec<f64> = shapes.iter().map(|shape| shape[sector].into()).collect();
             [0.1, 0.5, 0.9].map(|share| quantile(&mut values, share).unwrap_or(0.0))
         };
-        GroupView {
-            usual_trip: *trip as usize,
-            sample: sample.iter().map(|member| member.trip as usize).collect(),
-            band_m: (0..SECTORS).map(band).collect(),
-        }
+        GroupView { usual, sample, band_m: (0..SECTORS).map(band).collect() }
     }
 
     /// A scored trip's mean distance from its group's middle, in each sector from source to destination.
     pub fn mipo_profile(&self, trips: &Trips, trip: usize) -> Option<Vec<f64>> {
-        let group = self.verdicts[trip].ok()?.group as usize;
-        let members = self.groups.get(group).members;
+        let group = self.verdicts[trip].ok()?.group;
+        let members = self.groups.get(group as usize).members;
         let member: Member =
             members[members.binary_search_by_key(&trip, |member| member.trip as usize).ok()?];
-        let profile = Profile::of_all(trips, &[member], &self.usuals[group].layout).pop()?;
+        let usual = match &self.normals {
+            Normals::Own(usuals) => &usuals[group as usize],
+            Normals::Saved(model) => &model.group(group).norm.usual,
+        };
+        let profile = Profile::of_all(trips, &[member], &usual.layout).pop()?;
         Some(profile.shape[..SECTORS].iter().copied().map(f64::from).collect())
     }
 }

@@ -1,25 +1,27 @@
 //! Scores every trip against the others of its group, and ranks them all on one scale.
 
 mod comparison;
+mod model;
 mod norm;
 mod objects;
 mod signals;
+
+use std::borrow::Cow;
 
 use foldhash::HashMap;
 use rayon::prelude::*;
 
 use self::norm::Norm;
 pub(crate) use self::norm::Usual;
-pub use self::{comparison::GroupView, objects::ObjectRecord, signals::Signals};
+pub use self::{comparison::GroupView, model::Model, objects::ObjectRecord, signals::Signals};
 use crate::{
     Explanation, GroupOptions, Grouped, MethodOptions, Progress, Result, Trips, Unscored,
-    groups::{Group, Groups, Member},
+    groups::{Groups, Member},
+    hash,
     reasons::Peers,
     tabular::Threshold,
 };
 
-/// Iglewicz and Hoaglin's customary limit for deviations from a median.
-const FLAG_DEVIATIONS: f64 = 3.5;
 /// Where all trips are alike, noise alone passes any threshold drawn from them. So a flag also
 /// takes twice the evidence of a typical trip.
 const LEAST_THRESHOLD: f64 = 1.0;
@@ -27,6 +29,8 @@ const LEAST_THRESHOLD: f64 = 1.0;
 const FAULT_BAND: f64 = 0.01;
 /// A flagged trip is laid beside at most this many of its group.
 const COMPARED_TRIPS: usize = 256;
+/// The threshold is drawn from the scores of at most this many trips.
+pub(crate) const THRESHOLD_TRIPS: usize = 1 << 21;
 /// Trips in one unit of parallel work, within a large group.
 const LOT_TRIPS: usize = 1024;
 
@@ -71,7 +75,15 @@ pub struct Outliers {
     threshold: Option<f64>,
     explanations: HashMap<u32, Explanation>,
     groups: Groups,
-    usuals: Vec<Usual>,
+    normals: Normals,
+}
+
+/// What the trips were compared with.
+#[derive(Debug, Clone)]
+enum Normals {
+    /// Each other.
+    Own(Vec<Usual>),
+    Saved(Model),
 }
 
 /// Groups, scores, ranks, flags and explains `trips`.
@@ -82,52 +94,62 @@ pub struct Outliers {
 /// # Errors
 /// If a method's options are invalid, or if `progress` cancels.
 pub fn find_outliers(trips: &Trips, options: &OutlierOptions, progress: &dyn Progress) -> Result<Outliers> {
+    learn(trips, options, false, progress).map(|(outliers, ..)| outliers)
+}
+
+/// Also returns each group's norm, if they are to be kept, and the threshold as drawn from the scores.
+fn learn(
+    trips: &Trips,
+    options: &OutlierOptions,
+    keep_norms: bool,
+    progress: &dyn Progress,
+) -> Result<(Outliers, Vec<Norm>, f64)> {
     progress.begin("Grouping trips", 0);
     let grouped = Grouped::new(trips, &options.groups);
     let passes = 1 + u64::from(options.method.is_some());
     progress.begin("Scoring trips", passes * grouped.groups.placements.iter().flatten().count() as u64);
     let published = options.method.as_ref().map(|method| grouped.scores(method, progress)).transpose()?;
     let groups = grouped.groups;
-    let score_group = |group| group_signals(trips, groups.get(group), progress);
-    let (usuals, signals): (Vec<_>, Vec<_>) =
+    let score_group = |group| {
+        let (norm, known) = Norm::fit(trips, groups.get(group));
+        let signals = signals_of(trips, groups.get(group).members, &norm, known, progress)?;
+        Ok((norm.usual.clone(), (signals, keep_norms.then_some(norm))))
+    };
+    let (usuals, (signals, norms)): (Vec<_>, (Vec<_>, Vec<_>)) =
         (0..groups.len()).into_par_iter().map(score_group).collect::<Result<_>>()?;
+    let mut outliers = Outliers::unranked(groups, &signals, published.as_deref(), Normals::Own(usuals));
 
-    // Members stand in the order of the trips, so each group's signals are met in turn.
-    let mut remaining: Vec<_> = signals.iter().map(|signals| signals.iter()).collect();
-    let verdicts = groups.placements.iter().enumerate().map(|(trip, &placement)| {
-        let group = placement?;
-        let peers = signals[group as usize].len() as u32 - 1;
-        let &signals = remaining[group as usize].next().ok_or(Unscored::NoPeers)?;
-        let score = published.as_ref().and_then(|scores| scores[trip]).unwrap_or_else(|| signals.score());
-        Ok(Scored { score, signals, rank: 0, flagged: false, group, peers })
-    });
-    let (verdicts, explanations) = (verdicts.collect(), HashMap::default());
-    let mut outliers =
-        Outliers { verdicts, explanations, ranking: Vec::new(), threshold: None, groups, usuals };
-
-    let scores: Vec<f64> = outliers.verdicts.iter().flatten().map(|scored| scored.score).collect();
-    let mut threshold = options.threshold.unwrap_or(Threshold::Mad(FLAG_DEVIATIONS)).of(&scores);
+    let scores: Vec<f64> = outliers.score_sample(trips).into_iter().map(|(_, score)| score).collect();
+    let threshold = draw_threshold(&scores, options.threshold, published.is_some());
     if published.is_none() {
-        threshold = threshold.max(LEAST_THRESHOLD);
-        outliers.explain(trips, |scored| scored.score > threshold, progress)?;
-        outliers.demote_faults(threshold);
-    } else if options.threshold.is_none() {
-        // Many methods give most trips next to the same score, and the MAD alone would flag all others.
-        threshold = threshold.max(Threshold::Sd(3.0).of(&scores));
+        outliers.demote_faults(trips, threshold, progress)?;
     }
-    outliers.rank(threshold, options.top);
-    outliers.explain(trips, |scored| scored.flagged, progress)?;
-    Ok(outliers)
+    outliers.flag(trips, threshold, options.top, progress)?;
+    Ok((outliers, norms.into_iter().flatten().collect(), threshold))
 }
 
-fn group_signals(trips: &Trips, group: Group<'_>, progress: &dyn Progress) -> Result<(Usual, Vec<Signals>)> {
-    let (norm, references) = Norm::fit(trips, group);
-    progress.advance(references.len() as u64)?;
-    let mut signals = vec![None; group.members.len()];
-    for (member, found) in references {
+pub(crate) fn draw_threshold(scores: &[f64], rule: Option<Threshold>, is_published: bool) -> f64 {
+    match (is_published, rule) {
+        (false, _) => rule.unwrap_or(Threshold::USUAL).of(scores).max(LEAST_THRESHOLD),
+        (true, None) => Threshold::of_any_detector(scores),
+        (true, Some(rule)) => rule.of(scores),
+    }
+}
+
+/// The signals of all `members`, of which those at some places are `known` already.
+fn signals_of(
+    trips: &Trips,
+    members: &[Member],
+    norm: &Norm,
+    known: Vec<(usize, Signals)>,
+    progress: &dyn Progress,
+) -> Result<Vec<Signals>> {
+    progress.advance(known.len() as u64)?;
+    let mut signals = vec![None; members.len()];
+    for (member, found) in known {
         signals[member] = Some(found);
     }
-    let lots = signals.par_chunks_mut(LOT_TRIPS).zip(group.members.par_chunks(LOT_TRIPS));
+    let lots = signals.par_chunks_mut(LOT_TRIPS).zip(members.par_chunks(LOT_TRIPS));
     lots.try_for_each(|(signals, members)| {
         let (open, others): (Vec<_>, Vec<Member>) =
             signals.iter_mut().zip(members.iter().copied()).filter(|(signals, _)| signals.is_none()).unzip();
@@ -136,10 +158,41 @@ fn group_signals(trips: &Trips, group: Group<'_>, progress: &dyn Progress) -> Re
         }
         progress.advance(others.len() as u64)
     })?;
-    Ok((norm.usual, signals.into_iter().flatten().collect()))
+    Ok(signals.into_iter().flatten().collect())
 }
 
 impl Outliers {
+    /// `signals` are those of each group's members. `published` scores take the place of their own.
+    fn unranked(
+        groups: Groups,
+        signals: &[Vec<Signals>],
+        published: Option<&[Option<f64>]>,
+        normals: Normals,
+    ) -> Self {
+        // Members stand in the order of the trips, so each group's signals are met in turn.
+        let mut remaining: Vec<_> = signals.iter().map(|signals| signals.iter()).collect();
+        let verdicts = groups.placements.iter().enumerate().map(|(trip, &placement)| {
+            let group = placement?;
+            let peers = (groups.routing.groups[group as usize].trips - 1) as u32;
+            let &signals = remaining[group as usize].next().ok_or(Unscored::NoPeers)?;
+            let score = published.and_then(|scores| scores[trip]).unwrap_or_else(|| signals.score());
+            Ok(Scored { score, signals, rank: 0, flagged: false, group, peers })
+        });
+        let (verdicts, explanations) = (verdicts.collect(), HashMap::default());
+        Self { verdicts, explanations, ranking: Vec::new(), threshold: None, groups, normals }
+    }
+
+    /// The scores that a threshold is drawn from, each with the hash of its trip.
+    pub(crate) fn score_sample(&self, trips: &Trips) -> Vec<(u64, f64)> {
+        let scored = trips
+            .iter()
+            .zip(&self.verdicts)
+            .filter_map(|(trip, verdict)| Some((trip.stable_hash(), verdict.ok()?.score)));
+        let mut sample = scored.collect();
+        hash::keep_lowest(&mut sample, THRESHOLD_TRIPS);
+        sample
+    }
+
     /// Gives an explanation to the trips that `wants` picks, and takes it from the others.
     fn explain(
         &mut self,
@@ -155,10 +208,14 @@ impl Outliers {
         due.sort_by_key(|(_, scored)| scored.group);
         progress.begin("Explaining", due.len() as u64);
         let of_group = |due: &[(u32, Scored)]| {
-            let group = due[0].1.group as usize;
-            let sample =
-                self.groups.get(group).sample(trips, COMPARED_TRIPS).into_iter().map(|member| member.trip);
-            let peers = Peers::new(trips, sample, self.usuals[group].clone());
+            let group = due[0].1.group;
+            let peers = match &self.normals {
+                Normals::Own(usuals) => {
+                    let sample = self.groups.get(group as usize).sample(trips, COMPARED_TRIPS);
+                    Cow::Owned(Peers::new(trips, &sample, usuals[group as usize].clone()))
+                }
+                Normals::Saved(model) => Cow::Borrowed(&model.group(group).peers),
+            };
             let explain = |&(trip, scored): &(u32, Scored)| {
                 (trip, Explanation::of(trips, trip, scored.signals, &peers))
             };
@@ -172,15 +229,24 @@ impl Outliers {
     }
 
     /// Keeps data faults flagged and in their order, but only just.
-    fn demote_faults(&mut self, threshold: f64) {
+    fn demote_faults(&mut self, trips: &Trips, threshold: f64, progress: &dyn Progress) -> Result<()> {
+        self.explain(trips, |scored| scored.score > threshold, progress)?;
         for (&trip, _) in self.explanations.iter().filter(|(_, found)| found.kind.is_fault()) {
             if let Ok(Scored { score, .. }) = &mut self.verdicts[trip as usize] {
                 *score = threshold + FAULT_BAND * (1.0 - 0.9 / (1.0 + *score - threshold));
             }
         }
+        Ok(())
     }
 
-    fn rank(&mut self, threshold: f64, top: Option<usize>) {
+    /// Ranks all trips, and flags and explains the first.
+    fn flag(
+        &mut self,
+        trips: &Trips,
+        threshold: f64,
+        top: Option<usize>,
+        progress: &dyn Progress,
+    ) -> Result<()> {
         let score = |verdict: &Verdict| verdict.as_ref().map_or(f64::NEG_INFINITY, |scored| scored.score);
         let mut order: Vec<(f64, u32)> = self.verdicts.iter().map(score).zip(0..).collect();
         order.par_sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
@@ -192,8 +258,9 @@ impl Outliers {
         }
         let threshold =
             if top.is_some() { order.get(flagged).map(|&(score, _)| score) } else { Some(threshold) };
-        self.threshold = threshold.filter(|threshold| threshold.is_finite() && !self.usuals.is_empty());
+        self.threshold = threshold.filter(|threshold| threshold.is_finite() && self.groups.len() > 0);
         self.ranking = order.into_iter().map(|(_, trip)| trip).collect();
+        self.explain(trips, |scored| scored.flagged, progress)
     }
 
     /// Why a trip is unusual, if it is flagged.

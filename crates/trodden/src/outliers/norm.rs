@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Signals;
 use crate::{
-    Trips,
+    Trip, Trips,
     features::{Layout, Profile, SHAPE_COLUMNS},
     groups::{Group, Member},
     stats::{mean_and_sd, median, quantile},
@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// A group is represented by at most this many of its trips.
-const REFERENCE_TRIPS: usize = 1024;
+pub(crate) const REFERENCE_TRIPS: usize = 1024;
 /// A route is rare if under one trip in this many takes it. Outliers come in small crowds, so one
 /// close neighbour must not clear a trip.
 const RARE_ONE_IN: usize = 32;
@@ -36,10 +36,12 @@ const DURATION: Tuning = Tuning { weight: 0.6, least_spread: 0.05 };
 
 /// A group's fitted model. It scores any trip that is routed to the group.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct Norm {
+pub(crate) struct Norm {
     pub usual: Usual,
     column_weights: [f32; SHAPE_COLUMNS],
     shapes: Scanner,
+    /// The hash of the trip in each row of `shapes`, rising.
+    references: Vec<u64>,
     neighbours: usize,
     usual_isolation: f32,
     excess: Yardstick,
@@ -94,7 +96,9 @@ impl Norm {
         let profiles = Profile::of_all(trips, &references, &layout);
 
         let mut norm = Self::of_profiles(layout, group.round, &profiles);
-        let isolations = norm.isolations(&profiles, true);
+        norm.references =
+            references.iter().map(|member| trips.get(member.trip as usize).stable_hash()).collect();
+        let isolations = norm.isolations(&profiles, &(0..profiles.len()).map(Some).collect::<Vec<_>>());
         norm.usual_isolation = median(isolations.iter().copied().map(f64::from)) as f32;
         let oddness = |row: usize| {
             let off_length =
@@ -107,10 +111,27 @@ impl Norm {
         (norm, signals)
     }
 
-    /// The signals of trips that are not among the references.
+    /// The signals of any trips.
     pub fn signals(&self, trips: &Trips, members: &[Member]) -> Vec<Signals> {
         let profiles = Profile::of_all(trips, members, &self.usual.layout);
-        self.weigh(&profiles, &self.isolations(&profiles, false)).collect()
+        let own_rows: Vec<_> =
+            members.iter().map(|member| self.row_of(&trips.get(member.trip as usize))).collect();
+        self.weigh(&profiles, &self.isolations(&profiles, &own_rows)).collect()
+    }
+
+    fn row_of(&self, trip: &Trip<'_>) -> Option<usize> {
+        self.references.binary_search(&trip.stable_hash()).ok()
+    }
+
+    pub fn has_reference(&self, trip: &Trip<'_>) -> bool {
+        self.row_of(trip).is_some()
+    }
+
+    /// The [`Profile::shape`] of each reference.
+    pub fn reference_shapes(&self) -> impl Iterator<Item = [f32; SHAPE_COLUMNS]> {
+        (0..self.references.len()).map(|row| {
+            std::array::from_fn(|column| self.shapes.value(row, column) / self.column_weights[column])
+        })
     }
 
     fn of_profiles(layout: Layout, round: bool, profiles: &[Profile]) -> Self {
@@ -130,6 +151,7 @@ impl Norm {
             usual: Usual { layout, round, trip: 0, length_m, excess_m: excess.usual.into(), duration_s },
             shapes: Scanner::new(SHAPE_COLUMNS, &weighted(profiles, &column_weights)),
             column_weights,
+            references: Vec::new(),
             neighbours: (profiles.len() / RARE_ONE_IN).clamp(NEIGHBOURS.0, NEIGHBOURS.1),
             usual_isolation: 0.0,
             excess,
@@ -138,15 +160,20 @@ impl Norm {
         }
     }
 
-    /// Each trip's mean distance to its nearest references in MiPo's feature space.
-    fn isolations(&self, profiles: &[Profile], are_references: bool) -> Vec<f32> {
+    /// Each trip's mean distance to its nearest references in MiPo's feature space, other than its own row.
+    fn isolations(&self, profiles: &[Profile], own_rows: &[Option<usize>]) -> Vec<f32> {
         let mut isolations = Vec::with_capacity(profiles.len());
         let queries = weighted(profiles, &self.column_weights);
-        self.shapes.find(&queries, self.neighbours, are_references.then_some(0), |nearest| {
-            isolations.push(
-                nearest.iter().map(|hit| hit.squared.sqrt()).sum::<f32>() / nearest.len().max(1) as f32,
-            );
-        });
+        self.shapes.find(
+            &queries,
+            self.neighbours,
+            |query| own_rows[query],
+            |nearest| {
+                isolations.push(
+                    nearest.iter().map(|hit| hit.squared.sqrt()).sum::<f32>() / nearest.len().max(1) as f32,
+                );
+            },
+        );
         isolations
     }
 

@@ -138,3 +138,22 @@ fn the_progress_hook_can_cancel() {
     let trips = default_trips(&Fixes::from_lines(Space::Planar, noisy(&USUAL, 10)));
     assert_eq!(find_outliers(&trips, &OutlierOptions::default(), &Impatient).err(), Some(Error::Cancelled));
 }
+
+#[test]
+fn a_stored_model_gives_its_own_trips_their_old_verdicts_and_knows_no_peers_elsewhere() -> Result<()> {
+    use crate::simulate::{Scenario, Simulation};
+    let city = |seed| Simulation::new(&Scenario { fares: 2500, stands: 2, seed, ..Scenario::default() });
+    let trips = default_trips(&city(1)?.into_fixes().0);
+    let (model, own) = Model::fit(&trips, &OutlierOptions::default(), &Silent)?;
+    let model: Model = postcard::from_bytes(&postcard::to_stdvec(&model).unwrap()).unwrap();
+    let again = model.score(&trips, None, None, &Silent)?;
+    assert!(own.flagged() > 20 && own.ranking() == again.ranking());
+    for trip in 0..trips.len() {
+        let score =
+            |outliers: &Outliers| outliers.verdicts()[trip].map(|scored| (scored.score, scored.flagged));
+        assert_eq!((score(&own), own.explanation(trip)), (score(&again), again.explanation(trip)));
+    }
+    let elsewhere = model.score(&default_trips(&city(2)?.into_fixes().0), None, None, &Silent)?;
+    assert!(elsewhere.verdicts().iter().all(|verdict| *verdict == Err(Unscored::NoPeers)));
+    Ok(())
+}

@@ -3,6 +3,8 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Course, EXPLAINS};
 use crate::{
     Point, SpeedLimit, Time,
@@ -38,7 +40,7 @@ pub enum Fault {
 }
 
 /// How a group's trips are usually recorded.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Recording {
     interval_s: f64,
     top_speed_mps: f64,

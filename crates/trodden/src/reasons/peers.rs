@@ -3,12 +3,14 @@
 use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
+use serde::{Deserialize, Serialize};
 
 use super::{Course, faults::Recording};
 use crate::{
     Point, Trips,
     features::{PLACES, Places},
     geo::line::{self, Walker},
+    groups::Member,
     outliers::Usual,
     stats::quantile,
 };
@@ -25,10 +27,11 @@ const LEAST_TOLERANCE_M: f64 = 30.0;
 const BRIDGED_PLACES: usize = 4;
 
 /// A sample of one group's trips, on its map.
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Peers {
     pub usual: Usual,
-    /// Each with its place among all trips.
-    lines: Vec<(u32, Vec<Point>)>,
+    /// Each with the hash of its trip.
+    lines: Vec<(u64, Vec<[f32; 2]>)>,
     /// How far usual trips lie from the others.
     tolerance_m: f32,
     pub(super) recording: Recording,
@@ -47,10 +50,10 @@ pub(super) struct Straying {
 
 impl Peers {
     /// `sample` is in no particular order, so that its first trips are a fair jury.
-    pub fn new(trips: &Trips, sample: impl Iterator<Item = u32>, usual: Usual) -> Self {
+    pub fn new(trips: &Trips, sample: &[Member], usual: Usual) -> Self {
         let (mut lines, mut recording) = (Vec::new(), Recording::survey());
-        for index in sample {
-            let (trip, mut line) = (trips.get(index as usize), Vec::new());
+        for member in sample {
+            let (trip, mut line) = (trips.get(member.trip as usize), Vec::new());
             usual.layout.draw(&trip, false, &mut line);
             if lines.len() < JURY {
                 recording.add(&line, trip.times);
@@ -60,11 +63,14 @@ impl Peers {
                     (line::length_m(&line) / (MOST_POINTS - 1) as f64, Walker::new(&line));
                 line = (0..MOST_POINTS).map(|point| walker.advance_to(point as f64 * spacing_m)).collect();
             }
-            lines.push((index, line));
+            lines.push((
+                trip.stable_hash(),
+                line.iter().map(|point| [point.x as f32, point.y as f32]).collect(),
+            ));
         }
         let mut peers = Self { usual, lines, tolerance_m: 0.0, recording: recording.finish() };
-        let apart = |(index, line): &(u32, Vec<Point>)| {
-            peers.distances_m(&Places::along(line), *index).map(f64::from)
+        let apart = |(hash, line): &(u64, Vec<[f32; 2]>)| {
+            peers.distances_m(&Places::along(&points(line).collect::<Vec<_>>()), *hash).map(f64::from)
         };
         let usual_m =
             quantile(&mut peers.lines.iter().take(3).flat_map(apart).collect::<Vec<_>>(), 0.5).unwrap_or(0.0);
@@ -74,14 +80,21 @@ impl Peers {
         peers
     }
 
-    fn others(&self, index: u32) -> impl Iterator<Item = &[Point]> {
-        self.lines.iter().filter(move |(other, _)| *other != index).map(|(_, line)| &line[..])
+    /// Their lines, back on the ground.
+    pub fn positions(&self) -> impl Iterator<Item = Vec<Point>> {
+        self.lines
+            .iter()
+            .map(|(_, line)| points(line).map(|flat| self.usual.layout.frame.lift(flat)).collect())
+    }
+
+    fn others(&self, own_hash: u64) -> impl Iterator<Item = &[[f32; 2]]> {
+        self.lines.iter().filter(move |(other, _)| *other != own_hash).map(|(_, line)| &line[..])
     }
 
     /// For each place, the distance within which enough of the jury pass.
-    fn distances_m(&self, places: &Places, index: u32) -> [f32; PLACES] {
+    fn distances_m(&self, places: &Places, own_hash: u64) -> [f32; PLACES] {
         let mut nearest = [[f32::INFINITY; PLACES]; WITNESSES];
-        dispatch!(Level::new(), _simd => for line in self.others(index).take(JURY) {
+        dispatch!(Level::new(), _simd => for line in self.others(own_hash).take(JURY) {
             let mut squares = squared_distances(&places.xs, &places.ys, line);
             for rank in &mut nearest {
                 for (own, other) in rank.iter_mut().zip(&mut squares) {
@@ -92,20 +105,20 @@ impl Peers {
         nearest[(self.lines.len() / 4).clamp(1, WITNESSES) - 1].map(f32::sqrt)
     }
 
-    pub(super) fn straying(&self, course: &Course<'_>, index: u32) -> Straying {
-        let distances_m = self.distances_m(&course.places, index);
+    pub(super) fn straying(&self, course: &Course<'_>, own_hash: u64) -> Straying {
+        let distances_m = self.distances_m(&course.places, own_hash);
         let farthest_m = distances_m.into_iter().fold(0.0, f32::max);
         let run = heaviest_run(&distances_m, self.tolerance_m.min(farthest_m / 2.0));
         let apex = run.clone().max_by(|&a, &b| distances_m[a].total_cmp(&distances_m[b])).unwrap_or(0);
-        let passes = |line: &&[Point]| {
+        let passes = |line: &&[[f32; 2]]| {
             squared_distances(&[course.places.xs[apex]], &[course.places.ys[apex]], line)[0].sqrt()
                 <= self.tolerance_m
         };
         Straying {
             stretch_m: course.stretch_m(run),
             same_way: (farthest_m > self.tolerance_m)
-                .then(|| self.others(index).filter(passes).count() as u32),
-            compared: self.others(index).count() as u32,
+                .then(|| self.others(own_hash).filter(passes).count() as u32),
+            compared: self.others(own_hash).count() as u32,
             is_off: distances_m.map(|distance_m| distance_m > self.tolerance_m),
             spacing_m: course.length_m() / PLACES as f64,
         }
@@ -118,6 +131,10 @@ impl Straying {
         let is_inside = |place: &usize| stretch_m.contains(&((*place as f64 + 0.5) * self.spacing_m));
         (0..PLACES).filter(is_inside).filter(|&place| self.is_off[place]).count() as f64 * self.spacing_m
     }
+}
+
+fn points(line: &[[f32; 2]]) -> impl Iterator<Item = Point> {
+    line.iter().map(|&[x, y]| Point::new(x.into(), y.into()))
 }
 
 /// The run of places beyond `tolerance_m` with the greatest summed distance, with the places where
@@ -136,11 +153,10 @@ fn heaviest_run(distances_m: &[f32; PLACES], tolerance_m: f32) -> Range<usize> {
 
 /// The squared distance from each place to a line.
 #[inline(always)]
-fn squared_distances<const N: usize>(xs: &[f32; N], ys: &[f32; N], line: &[Point]) -> [f32; N] {
+fn squared_distances<const N: usize>(xs: &[f32; N], ys: &[f32; N], line: &[[f32; 2]]) -> [f32; N] {
     let mut squares = [f32::INFINITY; N];
-    for [from, to] in line.array_windows() {
-        let (x, y, east, north) =
-            (from.x as f32, from.y as f32, (to.x - from.x) as f32, (to.y - from.y) as f32);
+    for &[[x, y], [to_x, to_y]] in line.array_windows() {
+        let (east, north) = (to_x - x, to_y - y);
         let per_square = (east * east + north * north + 1e-9).recip();
         for place in 0..N {
             let (dx, dy) = (xs[place] - x, ys[place] - y);

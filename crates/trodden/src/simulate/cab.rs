@@ -25,7 +25,7 @@ pub(super) struct Cab {
     /// The time of the next fix to be made.
     clock_s: f64,
     /// Fixes of the current fare that lie beyond the time asked for.
-    ahead: VecDeque<Fix>,
+    ahead: VecDeque<(u32, Fix)>,
     random: ChaCha8Rng,
 }
 
@@ -45,9 +45,12 @@ impl Cab {
         while self.fares_left > 0 && self.clock_s.floor() < until_s {
             fares.push(self.take_fare(city, scenario));
             self.fares_left -= 1;
+            if scenario.shift_fares.is_some_and(|fares| self.fares_left.is_multiple_of(fares.get())) {
+                self.number = self.number.wrapping_add(scenario.cabs as u32);
+            }
         }
-        let due = self.ahead.partition_point(|fix| fix.time < Time::from_seconds(until_s));
-        Slice { fixes: self.ahead.drain(..due).map(|fix| (self.number, fix)).collect(), fares }
+        let due = self.ahead.partition_point(|(_, fix)| fix.time < Time::from_seconds(until_s));
+        Slice { fixes: self.ahead.drain(..due).collect(), fares }
     }
 
     fn take_fare(&mut self, city: &City, scenario: &Scenario) -> Fare {
@@ -78,7 +81,7 @@ impl Cab {
         let six_decimals = |degrees: f64| (degrees * 1e6).round() / 1e6;
         let fix =
             Fix::new(Time::from_seconds(self.clock_s.floor()), Point::new(six_decimals(x), six_decimals(y)));
-        self.ahead.push_back(Fix { active, ..fix });
+        self.ahead.push_back((self.number, Fix { active, ..fix }));
         self.clock_s += interval_s;
     }
 }

@@ -13,6 +13,8 @@ mod cab;
 mod city;
 mod mischief;
 
+use std::num::NonZeroUsize;
+
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
@@ -39,6 +41,8 @@ pub struct Scenario {
     pub unusual_share: f64,
     /// The time between two fixes of a cab, from 1 s to 2 min.
     pub interval: Period,
+    /// After this many fares, a cab leaves and one of a new name takes its place.
+    pub shift_fares: Option<NonZeroUsize>,
     /// The same seed gives the same city and the same fixes.
     pub seed: u64,
 }
@@ -51,6 +55,7 @@ impl Default for Scenario {
             stands: 12,
             unusual_share: 0.02,
             interval: Period::derived(15.0),
+            shift_fares: None,
             seed: 1,
         }
     }
@@ -93,7 +98,7 @@ impl Simulation {
     pub fn new(scenario: &Scenario) -> Result<Self> {
         let check =
             |holds: bool, value: f64, expected| holds.then_some(()).ok_or(Error::invalid(value, expected));
-        let Scenario { fares, cabs, stands, unusual_share, interval, seed } = *scenario;
+        let Scenario { fares, cabs, stands, unusual_share, interval, seed, .. } = *scenario;
         check((1..=1_000_000).contains(&cabs), cabs as f64, "a number of cabs from 1 to 1000000")?;
         check((2..=40).contains(&stands), stands as f64, "a number of stands from 2 to 40")?;
         check((0.0..=1.0).contains(&unusual_share), unusual_share, "a share from 0 to 1")?;
@@ -121,10 +126,11 @@ impl Simulation {
     #[expect(clippy::missing_panics_doc, reason = "all batches are lon/lat")]
     pub fn into_fixes(self) -> (Fixes, Vec<Fare>) {
         let (mut batches, mut fares) = (Vec::new(), Vec::new());
-        let names: Vec<String> = (0..self.cabs.len() as u32).map(cab_name).collect();
+        let mut names: Vec<String> = Vec::new();
         for slice in self {
             let mut batch = Batch::new(Space::Geographic, slice.fixes.len());
             for (cab, fix) in slice.fixes {
+                names.extend((names.len() as u32..=cab).map(cab_name));
                 let track = batch.track(TrackId::object(&names[cab as usize]));
                 batch.push(track, fix);
             }

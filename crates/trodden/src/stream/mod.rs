@@ -23,19 +23,6 @@ const MOST_WAVES: usize = 128;
 ///
 /// The state is the micro-clusters, up to their cap, and a few fixes for each object heard from
 /// within the gap. It can be serialised, and it does not depend on how the fixes were split into pushes.
-///
-/// ```
-/// use trodden::{CorridorOptions, Silent, Stream, StreamOptions, StreamRules, simulate};
-///
-/// let scenario = simulate::Scenario { fares: 200, stands: 2, ..Default::default() };
-/// let (fixes, _) = simulate::Simulation::new(&scenario)?.into_fixes();
-/// let mut stream = Stream::new(StreamRules::derive(&fixes, &StreamOptions::default()));
-/// stream.push(fixes, &Silent)?;
-/// stream.finish();
-/// let there_and_back = stream.corridors(&CorridorOptions::default(), &Silent)?;
-/// assert_eq!(there_and_back.all.len(), 2);
-/// # Ok::<(), trodden::Error>(())
-/// ```
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Stream {
     rules: StreamRules,
@@ -61,11 +48,15 @@ impl Stream {
         if !fixes.is_empty() && fixes.space() != self.rules.space {
             return Err(Error::invalid("lon/lat mixed with x/y", "one kind of coordinates"));
         }
-        progress.begin("Clustering", fixes.len() as u64);
         self.has_untimed |= fixes.invent_times();
+        self.push_timed(&fixes, progress)
+    }
+
+    pub(crate) fn push_timed(&mut self, fixes: &Fixes, progress: &dyn Progress) -> Result<()> {
+        progress.begin("Clustering", fixes.len() as u64);
         self.rows += fixes.dropped().total();
         self.feed.dropped += fixes.dropped();
-        let mut replay = self.feed.replay(&fixes, &self.rules);
+        let mut replay = self.feed.replay(fixes, &self.rules);
         let mut segments = Vec::new();
         for now in fixes.time_quantiles(fixes.len().div_ceil(WAVE_FIXES).min(MOST_WAVES)) {
             // Clustering cannot be shared between threads, so the others prepare the next wave meanwhile.

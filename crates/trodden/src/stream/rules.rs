@@ -20,7 +20,7 @@ const ROUND_LIVES_S: [f64; 11] =
 const LIVES: f64 = 20.0;
 
 /// The user's wishes for the online phase. The default derives everything.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct StreamOptions {
     /// See [`StreamRules::radius`].
     pub radius: Option<Length>,
@@ -86,13 +86,16 @@ pub struct StreamRules {
 impl StreamRules {
     /// Fills what `options` leaves open from a bounded sample of `fixes`.
     pub fn derive(fixes: &Fixes, options: &StreamOptions) -> Self {
-        let sample = Sample::of(fixes);
+        Self::of_sample(&Sample::of(fixes), options)
+    }
+
+    pub(crate) fn of_sample(sample: &Sample, options: &StreamOptions) -> Self {
         let (usual_s, slow_s) = sample.pace_s().unwrap_or((1.0, 1.0));
         // A chord across a few missed fixes would cut through blocks and bays.
         let gap = options
             .gap
             .unwrap_or_else(|| Period::rounded_up(LEAST_GAP_S.max(3.0 * usual_s).max(2.0 * slow_s)));
-        let radius = options.radius.unwrap_or_else(|| radius_for(&sample, gap, fixes.len()));
+        let radius = options.radius.unwrap_or_else(|| radius_for(sample, gap));
         let life = || {
             let wanted_s = (sample.span_s / LIVES).max(10.0 * usual_s);
             Period::derived(ROUND_LIVES_S.into_iter().rfind(|&life_s| life_s <= wanted_s).unwrap_or(1.0))
@@ -100,11 +103,11 @@ impl StreamRules {
         // TRACLUS's authors work in whole units at a radius of 30.
         let resolution = || Length::derived(format!("{:.0e}", radius.metres() / 30.0).parse().unwrap_or(1.0));
         Self {
-            space: fixes.space(),
+            space: sample.space,
             radius,
             life: options.life.unwrap_or_else(life),
             gap,
-            speed_limit: SpeedLimit::derive(&sample, options.max_speed),
+            speed_limit: SpeedLimit::derive(sample, options.max_speed),
             partition: options.partition,
             resolution: options.resolution.unwrap_or_else(resolution),
             policy: options.policy,
@@ -116,7 +119,7 @@ impl StreamRules {
 
 /// A small share of how far one object roams, so that two distant cities each keep their streets.
 /// It is never much finer than the steps, whose chords cut corners.
-fn radius_for(sample: &Sample, gap: Period, fixes: usize) -> Length {
+fn radius_for(sample: &Sample, gap: Period) -> Length {
     let (mut ranges, mut steps) = (Vec::new(), Vec::new());
     for stretches in &sample.tracks {
         let mut moves: Vec<(Vec3, f64)> = Vec::new();
@@ -143,7 +146,8 @@ fn radius_for(sample: &Sample, gap: Period, fixes: usize) -> Length {
     let (range_m, step_m) = (weighted_quantile(&mut ranges, 0.5), weighted_quantile(&mut steps, 0.5));
     let mean_step_m = steps.iter().map(|step| step.1).sum::<f64>() / steps.len().max(1) as f64;
     // As with any density estimate, more data bears finer detail.
-    let detail = (4.5 * (mean_step_m * fixes as f64 / range_m).powf(1.0 / 6.0)).clamp(15.0, 30.0);
+    let detail =
+        (4.5 * (mean_step_m * sample.census.fixes as f64 / range_m).powf(1.0 / 6.0)).clamp(15.0, 30.0);
     let least_m = if sample.space == Space::Geographic || range_m == 0.0 { LEAST_RADIUS_M } else { 0.0 };
     Length::derived(two_digits(
         (range_m / detail).max(step_m / 6.0).max(scatter_radius_m(sample)).max(least_m),

@@ -62,7 +62,8 @@ impl Matrix {
         self.values.chunks_exact(self.columns)
     }
 
-    pub(crate) fn into_values(self) -> Vec<f64> {
+    /// All values, row after row.
+    pub fn into_values(self) -> Vec<f64> {
         self.values
     }
 

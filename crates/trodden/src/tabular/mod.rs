@@ -32,7 +32,11 @@ mod threshold;
 use std::{num::NonZeroUsize, str::FromStr};
 
 pub(crate) use self::{iforest::average_path, matrix::distance, neighbours::Neighbours, scan::Scanner};
-pub use self::{matrix::Matrix, smoothing::Smoothing, threshold::Threshold};
+pub use self::{
+    matrix::Matrix,
+    smoothing::Smoothing,
+    threshold::{Threshold, centre_and_unit},
+};
 use crate::{Error, Result};
 
 /// A way to score the rows of a table. Higher is always more unusual.

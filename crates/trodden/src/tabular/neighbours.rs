@@ -71,17 +71,23 @@ impl Neighbours {
         let map_lot = |lot: usize| {
             let (first, mut mapped, mut nearest) = (lot * LOT_ROWS, Vec::new(), Vec::new());
             let queries = self.rounded(rows.rows().skip(first).take(LOT_ROWS));
-            self.scanner.find(&queries, self.k + SPARE, are_own.then_some(first), |hits| {
-                let query = rows.row(first + mapped.len());
-                nearest.clear();
-                nearest.extend(hits.iter().map(|hit| Neighbour {
-                    row: hit.row,
-                    distance: distance(query, self.table.row(hit.row)),
-                }));
-                nearest.sort_unstable_by(|a, b| a.distance.total_cmp(&b.distance).then(a.row.cmp(&b.row)));
-                nearest.truncate(self.k);
-                mapped.push(map(query, &nearest));
-            });
+            self.scanner.find(
+                &queries,
+                self.k + SPARE,
+                |query| are_own.then_some(first + query),
+                |hits| {
+                    let query = rows.row(first + mapped.len());
+                    nearest.clear();
+                    nearest.extend(hits.iter().map(|hit| Neighbour {
+                        row: hit.row,
+                        distance: distance(query, self.table.row(hit.row)),
+                    }));
+                    nearest
+                        .sort_unstable_by(|a, b| a.distance.total_cmp(&b.distance).then(a.row.cmp(&b.row)));
+                    nearest.truncate(self.k);
+                    mapped.push(map(query, &nearest));
+                },
+            );
             mapped
         };
         (0..rows.len().div_ceil(LOT_ROWS)).into_par_iter().flat_map_iter(map_lot).collect()

@@ -35,15 +35,19 @@ impl Scanner {
         Self { columns, blocks }
     }
 
+    pub fn value(&self, row: usize, column: usize) -> f32 {
+        self.blocks[row / LANES * self.columns + column][row % LANES]
+    }
+
     /// Hands `found` the `count` rows closest to each of `queries` in turn, closest first. Of equal
-    /// distances the lower row wins. If the queries are the rows from `own_from` on, each leaves itself out.
+    /// distances the lower row wins. A query leaves out its `own_row`, if it has one.
     ///
     /// Each lane sums its columns in one order, so every instruction set gives the same bits.
     pub fn find(
         &self,
         queries: &[f32],
         count: usize,
-        own_from: Option<usize>,
+        own_row: impl Fn(usize) -> Option<usize>,
         mut found: impl FnMut(&[Hit]),
     ) {
         let mut nearest: [Vec<Hit>; TILE] = Default::default();
@@ -51,7 +55,7 @@ impl Scanner {
             let rows = values.len() / self.columns;
             let queries =
                 std::array::from_fn(|query| &values[query.min(rows - 1) * self.columns..][..self.columns]);
-            let own = own_from.map(|first| first + tile * TILE);
+            let own = std::array::from_fn(|query| own_row(tile * TILE + query.min(rows - 1)));
             dispatch!(Level::new(), simd => self.scan(simd, queries, count, own, &mut nearest));
             nearest[..rows].iter().for_each(|hits| found(hits));
         }
@@ -63,7 +67,7 @@ impl Scanner {
         simd: S,
         queries: [&[f32]; TILE],
         count: usize,
-        own: Option<usize>,
+        own: [Option<usize>; TILE],
         nearest: &mut [Vec<Hit>; TILE],
     ) {
         nearest.iter_mut().for_each(Vec::clear);
@@ -83,7 +87,7 @@ impl Scanner {
                     let lane = closer.trailing_zeros() as usize;
                     closer &= closer - 1;
                     let hit = Hit { row: block * LANES + lane, squared: squares[query][lane] };
-                    if hit.squared < bounds[query] && Some(hit.row) != own.map(|first| first + query) {
+                    if hit.squared < bounds[query] && Some(hit.row) != own[query] {
                         insert(&mut nearest[query], hit, count);
                         bounds[query] =
                             nearest[query].get(count - 1).map_or(f32::INFINITY, |last| last.squared);

@@ -12,7 +12,31 @@ pub enum Threshold {
     Iqr(f64),
 }
 
+/// Iglewicz and Hoaglin's customary limit for deviations from a median.
+const FLAG_DEVIATIONS: f64 = 3.5;
+
+/// What makes the scores of one table comparable with those of others: their median, and a robust
+/// deviation from it. That is infinite if they are all alike.
+pub fn centre_and_unit(scores: &[f64]) -> (f64, f64) {
+    let centre = median(scores.iter().copied());
+    // Scores that differ only by rounding are equal.
+    let offsets = scores
+        .iter()
+        .map(|score| Some(score - centre).filter(|offset| offset.abs() > 1e-9 * centre.abs()).unwrap_or(0.0));
+    // Some methods give most trips next to the same score, and then the median deviation says nothing.
+    let unit = (MAD_TO_SD * median(offsets.clone().map(f64::abs))).max(0.1 * mean_and_sd(offsets).1);
+    (centre, if unit > 0.0 { unit } else { f64::INFINITY })
+}
+
 impl Threshold {
+    pub(crate) const USUAL: Self = Self::Mad(FLAG_DEVIATIONS);
+
+    /// The score that an outlier exceeds, if no rule was chosen. Many detectors give most rows next to the
+    /// same score, and the MAD alone would flag all others.
+    pub fn of_any_detector(scores: &[f64]) -> f64 {
+        Self::USUAL.of(scores).max(Self::Sd(3.0).of(scores))
+    }
+
     /// The score that an outlier exceeds.
     pub fn of(self, scores: &[f64]) -> f64 {
         let first = self.one_stage(scores);

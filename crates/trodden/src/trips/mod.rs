@@ -1,6 +1,7 @@
 //! From raw fixes to trips: derive the rules, clean each track, and cut it.
 
 pub(crate) mod clean;
+mod cutter;
 mod origin;
 mod rules;
 pub(crate) mod sample;
@@ -13,6 +14,7 @@ use rayon::prelude::*;
 pub use rules::{SpeedLimit, Stop, TripOptions, TripRules};
 pub use table::{Trip, Trips};
 
+pub(crate) use self::cutter::{Cutter, Limits};
 use self::{clean::Cleaner, split::Splitter};
 use crate::{Fixes, Progress, Result};
 

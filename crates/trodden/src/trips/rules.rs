@@ -35,6 +35,8 @@ pub struct TripRules {
     pub speed_limit: Option<SpeedLimit>,
     /// Whether a meter flag marks the trips.
     pub by_flag: bool,
+    /// Whether neither that nor a trip column marked the trips that the rules were made for.
+    pub unmarked: bool,
     /// A longer silence ends a trip.
     pub gap: Option<Period>,
     /// What counts as a stop.
@@ -65,8 +67,29 @@ impl TripRules {
     ///
     /// Gaps and stops are derived only where neither a trip column nor a flag marks the trips.
     pub fn derive(fixes: &Fixes, options: &TripOptions) -> Self {
-        let sample = Sample::of(fixes);
-        let unmarked = !fixes.is_flagged() && fixes.tracks.iter().any(|track| !track.is_whole_trip());
+        Self::of_sample(&Sample::of(fixes), options)
+    }
+
+    /// These rules for other `fixes`, except where `options` say otherwise. Gaps and stops are derived
+    /// anew if the trips are marked in another way.
+    pub fn applied_to(&self, fixes: &Fixes, options: &TripOptions) -> Self {
+        self.over(Self::derive(fixes, options), options)
+    }
+
+    /// The same, given the rules that the other fixes would get of their own.
+    pub(crate) fn over(&self, own: Self, options: &TripOptions) -> Self {
+        let is_alike = self.unmarked == own.unmarked;
+        let stop = if is_alike && options.stop == Setting::Auto { self.stop } else { own.stop };
+        Self {
+            speed_limit: if options.max_speed == Setting::Auto { self.speed_limit } else { own.speed_limit },
+            gap: if is_alike && options.gap == Setting::Auto { self.gap } else { own.gap },
+            stop: stop.map(|stop| Stop { radius: options.stop_radius.unwrap_or(stop.radius), ..stop }),
+            ..own
+        }
+    }
+
+    pub(crate) fn of_sample(sample: &Sample, options: &TripOptions) -> Self {
+        let unmarked = !sample.census.flagged && sample.census.has_uncut_tracks;
         let pace_s = sample.pace_s().filter(|_| unmarked);
         let gap = |(usual_s, slow_s): (f64, f64)| {
             Period::rounded_up(LEAST_GAP_S.max(10.0 * usual_s).max(3.0 * slow_s))
@@ -78,8 +101,9 @@ impl TripRules {
             Length::derived(two_digits(crawl_m.clamp(STOP_RADIUS_M.0, STOP_RADIUS_M.1)))
         };
         Self {
-            speed_limit: SpeedLimit::derive(&sample, options.max_speed),
-            by_flag: fixes.is_flagged(),
+            speed_limit: SpeedLimit::derive(sample, options.max_speed),
+            by_flag: sample.census.flagged,
+            unmarked,
             gap: options.gap.or_derive(|| pace_s.map(gap)),
             stop: stop.map(|duration| Stop {
                 duration,

@@ -1,6 +1,7 @@
 //! A bounded look at how the objects move, from which thresholds are derived.
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     Dropped, Fix, Fixes, Space, Time, hash,
@@ -8,19 +9,92 @@ use crate::{
 };
 
 /// About how many fixes the sample holds.
-const SAMPLE_FIXES: usize = 100_000;
+const SAMPLE_FIXES: u64 = 100_000;
 /// The least that a track gives, so that the sample spans about a hundred tracks or more.
-const TRACK_QUOTA: usize = 1024;
+const TRACK_QUOTA: u64 = 1024;
 /// Consecutive fixes taken at one place of a long track.
 const STRETCH_FIXES: usize = 64;
 
 /// A track with fewer intervals does not show how often it reports.
 const TELLING_INTERVALS: usize = 8;
 
+/// What is known of all the fixes. That of several sets of whole tracks adds up.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Census {
+    pub fixes: u64,
+    pub flagged: bool,
+    /// Whether some track is not a whole trip already.
+    pub has_uncut_tracks: bool,
+    /// The hash and the length of the tracks with the lowest hashes, of those with two fixes or more.
+    tracks: Vec<(u64, u64)>,
+}
+
+impl Census {
+    pub fn of(fixes: &Fixes) -> Self {
+        let lengths = fixes
+            .tracks
+            .iter()
+            .enumerate()
+            .map(|(track, id)| (id.stable_hash(), fixes.track_len(track) as u64));
+        let mut census = Self {
+            flagged: fixes.is_flagged(),
+            has_uncut_tracks: fixes.tracks.iter().any(|track| !track.is_whole_trip()),
+            ..Self::default()
+        };
+        census.add_tracks(lengths);
+        census
+    }
+
+    /// Takes the hash and the length of some more tracks.
+    pub fn add_tracks(&mut self, tracks: impl Iterator<Item = (u64, u64)>) {
+        self.tracks
+            .extend(tracks.inspect(|(_, length)| self.fixes += length).filter(|&(_, length)| length > 1));
+        hash::keep_lowest(&mut self.tracks, SAMPLE_FIXES as usize / 2);
+    }
+
+    /// The hashes of the tracks to sample, rising. Of each, one stretch in so many is taken.
+    pub fn strides(&self) -> Vec<(u64, usize)> {
+        let (mut tracks, mut held) = (self.tracks.clone(), 0);
+        let quota = TRACK_QUOTA.max(SAMPLE_FIXES / tracks.len().max(1) as u64);
+        tracks.sort_unstable();
+        tracks.retain(|&(_, length)| {
+            let has_room = held < SAMPLE_FIXES;
+            held += length.min(quota);
+            has_room
+        });
+        tracks.into_iter().map(|(hash, length)| (hash, length.div_ceil(quota) as usize)).collect()
+    }
+}
+
+/// Takes one stretch in `stride` from a track, as its fixes come.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Stretches {
+    seen: usize,
+    last_time: Option<Time>,
+    pub taken: Vec<Vec<Fix>>,
+}
+
+impl Stretches {
+    pub fn extend(&mut self, fixes: &[Fix], stride: usize) {
+        for fix in fixes {
+            if self.last_time.replace(fix.time) == Some(fix.time) && fix.time.is_known() {
+                continue;
+            }
+            let (stretch, place) = (self.seen / STRETCH_FIXES, self.seen % STRETCH_FIXES);
+            if stretch.is_multiple_of(stride) {
+                self.taken.extend((place == 0).then(Vec::new));
+                self.taken[stretch / stride].push(*fix);
+            }
+            self.seen += 1;
+        }
+    }
+}
+
 /// Stretches of consecutive fixes, from tracks picked by hash. No two fixes of a timed stretch
 /// share a time.
 pub(crate) struct Sample {
     pub space: Space,
+    pub census: Census,
     /// The stretches of each track.
     pub tracks: Vec<Vec<Vec<Fix>>>,
     /// The time that nearly all stretches lie within or, if there are no times, the fixes of the
@@ -30,24 +104,25 @@ pub(crate) struct Sample {
 
 impl Sample {
     pub fn of(fixes: &Fixes) -> Self {
-        let usable = (0..fixes.tracks.len()).filter(|&track| fixes.track_len(track) > 1);
-        let mut tracks = hash::sample(usable, SAMPLE_FIXES / 2, |track| fixes.tracks[track].stable_hash());
-        let quota = TRACK_QUOTA.max(SAMPLE_FIXES / tracks.len().max(1));
-        let mut held = 0;
-        tracks.retain(|&track| {
-            let has_room = held < SAMPLE_FIXES;
-            held += fixes.track_len(track).min(quota);
-            has_room
-        });
-        let longest = tracks.iter().map(|&track| fixes.track_len(track)).max().unwrap_or(0);
-        let stretches = tracks.par_iter().map(|&track| {
-            let mut all = Vec::new();
+        let census = Census::of(fixes);
+        let strides = census.strides();
+        let pick = |track: usize| {
+            let place =
+                strides.binary_search_by_key(&fixes.tracks[track].stable_hash(), |&(hash, _)| hash).ok()?;
+            let (mut all, mut stretches) = (Vec::new(), Stretches::default());
             fixes.load_track(track, &mut all, &mut Dropped::default());
-            all.dedup_by(|next, kept| kept.time.is_known() && next.time == kept.time);
-            let stride = all.len().div_ceil(quota).max(1);
-            all.chunks(STRETCH_FIXES).step_by(stride).map(<[Fix]>::to_vec).collect::<Vec<_>>()
-        });
-        let mut sample = Self { space: fixes.space(), tracks: stretches.collect(), span_s: 0.0 };
+            stretches.extend(&all, strides[place].1);
+            Some((strides[place].0, stretches))
+        };
+        Self::new(fixes.space(), census, (0..fixes.tracks.len()).into_par_iter().filter_map(pick).collect())
+    }
+
+    /// `tracks` are those of [`Census::strides`], each with its hash.
+    pub fn new(space: Space, census: Census, mut tracks: Vec<(u64, Stretches)>) -> Self {
+        tracks.sort_by_key(|&(hash, _)| hash);
+        let longest = tracks.iter().map(|(_, stretches)| stretches.seen).max().unwrap_or(0);
+        let tracks = tracks.into_iter().map(|(_, stretches)| stretches.taken).collect();
+        let mut sample = Self { space, census, tracks, span_s: 0.0 };
         let ends = sample.timed().flat_map(|stretch| [stretch[0].time, stretch[stretch.len() - 1].time]);
         let mut seconds: Vec<f64> = ends.map(|time| time.seconds_since(Time::from_micros(0))).collect();
         let [early, late] = [0.01, 0.99].map(|share| quantile(&mut seconds, share));

@@ -59,6 +59,11 @@ impl Splitter {
         }
     }
 
+    /// The fixes of the trip that is under way.
+    pub fn held(&self) -> usize {
+        self.open.len()
+    }
+
     /// Ends the trip that is under way.
     #[inline]
     pub fn finish(&mut self, keep: &mut impl FnMut(&[CleanFix]), dropped: &mut Dropped) {

@@ -1,10 +1,14 @@
 use std::{ops::Range, sync::Arc};
 
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
+use serde::{Deserialize, Serialize};
+
 use super::{TripRules, clean::CleanFix};
-use crate::{Dropped, Fixes, Point, Space, Time, TrackId, hash};
+use crate::{Dropped, Error, Fixes, Point, Result, Space, Time, TrackId, hash};
 
 /// Trips as columns plus offsets, ordered by object and then by time.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Trips {
     space: Space,
     rules: TripRules,
@@ -13,10 +17,12 @@ pub struct Trips {
     headers: Vec<Header>,
     positions: Vec<Point>,
     times: Vec<Time>,
-    pub(super) dropped: Dropped,
+    /// Empty, unless the trips of an object may have been parted.
+    ordinals: Vec<u32>,
+    pub(crate) dropped: Dropped,
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 struct Header {
     first_fix: usize,
     fixes: usize,
@@ -91,37 +97,132 @@ impl Trip<'_> {
 }
 
 impl Trips {
-    pub(super) fn empty(fixes: &Fixes, rules: TripRules, capacity: usize) -> Self {
+    fn none(space: Space, rules: TripRules) -> Self {
         Self {
-            space: fixes.space(),
+            space,
             rules,
-            tracks: Arc::clone(&fixes.tracks),
-            attributes: Arc::clone(&fixes.attributes),
+            tracks: Arc::default(),
+            attributes: Arc::default(),
             headers: Vec::new(),
-            positions: Vec::with_capacity(capacity),
-            times: Vec::with_capacity(capacity),
+            positions: Vec::new(),
+            times: Vec::new(),
+            ordinals: Vec::new(),
             dropped: Dropped::default(),
         }
     }
 
+    pub(super) fn empty(fixes: &Fixes, rules: TripRules, capacity: usize) -> Self {
+        Self {
+            tracks: Arc::clone(&fixes.tracks),
+            attributes: Arc::clone(&fixes.attributes),
+            positions: Vec::with_capacity(capacity),
+            times: Vec::with_capacity(capacity),
+            ..Self::none(fixes.space(), rules)
+        }
+    }
+
+    /// One trip, whose tags stand for some of `attributes`.
+    pub(super) fn of_one(
+        space: Space,
+        rules: TripRules,
+        track: &TrackId,
+        trip: &[CleanFix],
+        attributes: &IndexSet<Box<[Box<str>]>, RandomState>,
+    ) -> Self {
+        let tag = fullest_tag(trip, |tag| attributes.get_index(tag as usize));
+        let attributes = attributes.get_index(tag as usize).into_iter().cloned().collect();
+        let mut one = Self { tracks: Arc::new([track.clone()]), attributes, ..Self::none(space, rules) };
+        one.push_tagged(0, trip, 0);
+        one
+    }
+
+    /// Untimed trips named `0`, `1` and so on, taken as they are. Each has the next of `lengths` of the `positions`.
+    ///
+    /// # Errors
+    /// If a trip has no position, or one that is no place.
+    pub fn of_lines(space: Space, mut positions: Vec<Point>, lengths: &[usize]) -> Result<Self> {
+        if lengths.contains(&0) || lengths.iter().sum::<usize>() != positions.len() {
+            return Err(Error::invalid(0, "enough positions for a trip"));
+        }
+        for position in &mut positions {
+            let expected =
+                if space == Space::Planar { "a position in metres" } else { "a longitude and a latitude" };
+            *position = space
+                .checked(*position)
+                .ok_or_else(|| Error::invalid(format!("{},{}", position.x, position.y), expected))?;
+        }
+        let tracks: Arc<[TrackId]> =
+            (0..lengths.len()).map(|index| TrackId::trip(&index.to_string()).to_owned()).collect();
+        let mut rest = 0;
+        let header = |(&fixes, track): (&usize, u32)| {
+            let line = &positions[rest..][..fixes];
+            rest += fixes;
+            let length_m = line.array_windows().map(|&[from, to]| space.distance_m(from, to)).sum();
+            Header {
+                first_fix: rest - fixes,
+                fixes,
+                track,
+                tag: 0,
+                length_m,
+                span: [Time::UNKNOWN; 2],
+                hash: hash::mix(track.into()),
+            }
+        };
+        let headers = lengths.iter().zip(0..).map(header).collect();
+        let rules = TripRules { speed_limit: None, by_flag: false, unmarked: false, gap: None, stop: None };
+        Ok(Self {
+            tracks,
+            headers,
+            times: vec![Time::UNKNOWN; positions.len()],
+            positions,
+            ..Self::none(space, rules)
+        })
+    }
+
+    /// Some trips of other tables, each given by its index there.
+    pub(crate) fn gather<'a>(
+        space: Space,
+        rules: TripRules,
+        picked: impl IntoIterator<Item = (&'a Self, usize)>,
+    ) -> Self {
+        let mut all = Self::none(space, rules);
+        let (mut tracks, mut attributes) =
+            (IndexSet::<_, RandomState>::default(), IndexSet::<_, RandomState>::default());
+        for (from, index) in picked {
+            let trip = from.get(index);
+            let (track, tag) = (
+                tracks.insert_full(trip.track).0 as u32,
+                attributes.insert_full(from.attributes(&trip)).0 as u32,
+            );
+            all.headers.push(Header { first_fix: all.positions.len(), track, tag, ..*trip.header });
+            all.positions.extend_from_slice(trip.positions);
+            all.times.extend_from_slice(trip.times);
+            all.ordinals.extend(from.ordinals.get(index));
+        }
+        Self {
+            tracks: tracks.into_iter().cloned().collect(),
+            attributes: attributes.into_iter().map(Box::from).collect(),
+            ..all
+        }
+    }
+
     pub(super) fn push(&mut self, track: usize, trip: &[CleanFix]) {
-        // Feeds often leave attributes out until the object has announced them.
-        let filled =
-            |tag: u32| self.attributes[tag as usize].iter().filter(|value| !value.is_empty()).count();
-        let tags = trip.iter().rev().map(|clean| clean.fix.tag);
+        self.push_tagged(track, trip, fullest_tag(trip, |tag| self.attributes.get(tag as usize)));
+    }
+
+    fn push_tagged(&mut self, track: usize, trip: &[CleanFix], tag: u32) {
         let (first, last) = (trip[0].fix, trip[trip.len() - 1].fix);
-        let start = first.time.micros().map_or(first.position.x.to_bits(), i64::cast_unsigned);
+        let start = first
+            .time
+            .micros()
+            .map_or_else(|| trip[trip.len() / 2].fix.position.x.to_bits(), i64::cast_unsigned);
         self.headers.push(Header {
             span: [first.time, last.time],
             hash: hash::mix(self.tracks[track].stable_hash() ^ start),
             first_fix: self.positions.len(),
             fixes: trip.len(),
             track: track as u32,
-            tag: if self.attributes.is_empty() {
-                0
-            } else {
-                tags.max_by_key(|&tag| filled(tag)).unwrap_or(0)
-            },
+            tag,
             length_m: trip[1..].iter().fold(0.0, |sum, clean| sum + clean.step_m),
         });
         self.positions.extend(trip.iter().map(|clean| clean.fix.position));
@@ -178,6 +279,9 @@ impl Trips {
 
     /// The place of a trip among those of its object, counting from 0.
     pub fn ordinal(&self, index: usize) -> usize {
+        if let Some(&ordinal) = self.ordinals.get(index) {
+            return ordinal as usize;
+        }
         let object = &self.get(index).track.object;
         index
             - self.headers[..index]
@@ -203,4 +307,11 @@ impl Trips {
     pub fn dropped(&self) -> Dropped {
         self.dropped
     }
+}
+
+/// Feeds often leave attributes out until the object has announced them.
+fn fullest_tag<'a>(trip: &[CleanFix], values: impl Fn(u32) -> Option<&'a Box<[Box<str>]>>) -> u32 {
+    let filled =
+        |&tag: &u32| values(tag).map_or(0, |values| values.iter().filter(|value| !value.is_empty()).count());
+    values(0).and_then(|_| trip.iter().rev().map(|clean| clean.fix.tag).max_by_key(filled)).unwrap_or(0)
 }

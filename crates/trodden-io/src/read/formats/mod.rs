@@ -4,9 +4,11 @@
 mod delimited;
 mod gpx;
 mod json;
+mod lines;
 mod parquet;
 mod tra;
 
+pub(super) use self::lines::LineFormat;
 use super::{
     ReadOptions,
     blocks::{Blocks, decode},
@@ -46,7 +48,7 @@ pub(super) fn read(source: Source<'_>, options: &ReadOptions) -> Result<FileRows
     let Source { origin, stream, .. } = source;
     let blocks = Blocks::new(decode(stream, options), &origin)?;
     let (text, is_all) = blocks.ahead();
-    if memchr::memchr_iter(0, &text[..text.len().min(1024)]).count() > STRAY_NULS {
+    if is_binary(text) {
         let problem = match origin.extension.as_str() {
             kind if kind.is_empty() || EXTENSIONS.contains(&kind) => {
                 "it is neither text nor Parquet; unpack it, or name its encoding with --encoding".to_owned()
@@ -70,4 +72,8 @@ pub(super) fn read(source: Source<'_>, options: &ReadOptions) -> Result<FileRows
         )),
         _ => delimited::read(blocks, &origin, options),
     }
+}
+
+fn is_binary(start: &[u8]) -> bool {
+    memchr::memchr_iter(0, &start[..start.len().min(1024)]).count() > STRAY_NULS
 }

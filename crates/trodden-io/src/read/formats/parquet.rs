@@ -17,16 +17,13 @@ use trodden::Progress;
 use crate::{
     Error, Result,
     read::{
-        Crs, ReadOptions,
-        arrow::{Cells, sample_of},
+        ReadOptions,
+        arrow::{BATCH_ROWS, declared_geometry, header_of, parse_batch},
         chunk::{Chunk, FileRows, Numbering},
         plan::{Header, Plan, SAMPLE_ROWS},
-        row::RowParser,
         source::{Origin, Source},
     },
 };
-
-const BATCH_ROWS: usize = 1 << 15;
 
 pub(super) fn read(source: Source<'_>, options: &ReadOptions) -> Result<FileRows> {
     let Source { ref origin, mut stream, path, progress, .. } = source;
@@ -53,12 +50,11 @@ impl<Handle: ChunkReader + 'static, Open: Fn() -> std::io::Result<Handle> + Sync
         let first_rows = || -> std::result::Result<Option<RecordBatch>, ParquetError> {
             Ok(self.builder(&about)?.with_limit(SAMPLE_ROWS).build()?.next().transpose()?)
         };
-        let header = Header {
-            names: about.schema().fields().iter().map(|field| field.name().clone()).collect(),
-            sample: self.guarded(first_rows)?.as_ref().map(sample_of).unwrap_or_default(),
-            geometry: declared_geometry(&about),
-            comma_may_group: true,
-        };
+        let entries = about.metadata().file_metadata().key_value_metadata().into_iter().flatten();
+        let geometry = entries
+            .filter(|entry| entry.key == "geo")
+            .find_map(|entry| declared_geometry(entry.value.as_ref()?));
+        let header = Header { geometry, ..header_of(about.schema(), self.guarded(first_rows)?.as_slice()) };
         let plan = Plan::new(header, self.origin, options)
             .map_err(|problem| Error::input(&self.origin.name, problem))?;
         let groups = (0..about.metadata().num_row_groups()).into_par_iter();
@@ -88,12 +84,8 @@ impl<Handle: ChunkReader + 'static, Open: Fn() -> std::io::Result<Handle> + Sync
         let sizes = about.metadata().row_group(group);
         let mut chunks = Vec::new();
         while let Some(batch) = self.guarded(|| Ok(batches.next().transpose()?))? {
-            let cells = self.guarded(|| Ok(Cells::new(&batch, &used)?))?;
-            let mut parser = RowParser::new(plan, group << 16 | chunks.len(), batch.num_rows());
-            for row in 0..batch.num_rows() {
-                parser.push(|column| cells.get(column, row), || row as u64);
-            }
-            chunks.push(parser.finish(batch.num_rows() as u64));
+            let index = group << 16 | chunks.len();
+            chunks.push(self.guarded(|| Ok(parse_batch(&batch, &used, plan, index)?))?);
             let share = batch.num_rows() as f64 / sizes.num_rows().max(1) as f64;
             self.progress.advance((share * sizes.compressed_size() as f64) as u64)?;
         }
@@ -110,23 +102,4 @@ impl<Handle: ChunkReader + 'static, Open: Fn() -> std::io::Result<Handle> + Sync
         };
         Err(Error::input(&self.origin.name, format!("the Parquet file is damaged or cut off ({cause})")))
     }
-}
-
-/// GeoParquet's primary column and its coordinate system.
-fn declared_geometry(about: &ArrowReaderMetadata) -> Option<(String, std::result::Result<Crs, String>)> {
-    let entry =
-        about.metadata().file_metadata().key_value_metadata()?.iter().find(|entry| entry.key == "geo")?;
-    let geo: serde_json::Value = serde_json::from_str(entry.value.as_ref()?).ok()?;
-    let column = geo["primary_column"].as_str()?;
-    // An absent system means lon/lat. A null one is unknown, and the range of the values must tell.
-    let crs = match &geo["columns"][column]["crs"] {
-        serde_json::Value::Null => Ok(Crs::LonLat),
-        crs => {
-            let code = &crs["id"]["code"];
-            let name = code.as_u64().map(|code| format!("EPSG:{code}"));
-            let name = name.as_deref().or(code.as_str()).or(crs["name"].as_str()).or(crs.as_str());
-            name.unwrap_or("of the file").parse().map_err(|error: Error| error.to_string())
-        }
-    };
-    Some((column.to_owned(), crs))
 }

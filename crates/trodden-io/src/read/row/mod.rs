@@ -112,7 +112,11 @@ impl<'a> RowParser<'a> {
         match *refusal {
             Refusal::Dropped(reason) => self.chunk.batch.drop_row(reason),
             Refusal::Unreadable(column, words) => self.push_unreadable(offset, || describe(column, words)),
-            Refusal::Fatal(column, words) => self.fail(offset, || describe(column, words)),
+            Refusal::Fatal(column, words) => {
+                // A feed goes on regardless.
+                self.push_unreadable(offset, || describe(column, words));
+                self.fail(offset, || describe(column, words));
+            }
         }
     }
 

@@ -3,10 +3,8 @@
 mod sniff;
 mod split;
 
-use self::{
-    sniff::Layout,
-    split::{Dialect, Row},
-};
+use self::split::Row;
+pub(super) use self::{sniff::Layout, split::Dialect};
 use crate::{
     Error, Result,
     read::{
@@ -50,26 +48,55 @@ fn read_rows(
 fn parse_block(Block { index, text: block, .. }: Block<'_>, dialect: Dialect, plan: &Plan<'_>) -> Chunk {
     let lines = count_line_ends(block);
     let mut parser = RowParser::new(plan, index, lines as usize + 1);
-    let needed = plan.used_columns().last().map_or(0, |last| last + 1);
-    let (mut row, mut start) = (Row::default(), 0);
+    let (mut rows, mut start) = (Rows::new(dialect, plan), 0);
     while start < block.len() {
-        let end = dialect.split_row(block, start, &mut row);
-        let offset = || count_line_ends(&block[..start]);
-        // Spreadsheets leave empty fields off the end of a row, or add some. So does a cut-off file.
-        let fits = row.len() == dialect.columns
-            || if row.len() < dialect.columns {
-                row.len() >= needed && matches!(block[end - 1], b'\n' | b'\r')
-            } else {
-                row.is_blank_from(block, dialect.columns)
-            };
-        if row.is_blank_from(block, 0) {
-        } else if fits {
-            parser.push(|column| Cell::Text(row.field(block, column)), offset);
-        } else {
-            let message = || format!("it has {} fields, and {} are expected", row.len(), dialect.columns);
-            parser.push_unreadable(offset, message);
-        }
-        start = end;
+        start = rows.push(block, start, &mut parser, || count_line_ends(&block[..start]));
     }
     parser.finish(lines)
+}
+
+/// Hands the fields of one row after another to a parser.
+pub(super) struct Rows {
+    dialect: Dialect,
+    needed_fields: usize,
+    row: Row,
+}
+
+impl Rows {
+    pub fn new(dialect: Dialect, plan: &Plan<'_>) -> Self {
+        Self {
+            dialect,
+            needed_fields: plan.used_columns().last().map_or(0, |last| last + 1),
+            row: Row::default(),
+        }
+    }
+
+    /// Takes the row at `start`, and returns where the next one starts.
+    #[inline]
+    pub fn push(
+        &mut self,
+        text: &[u8],
+        start: usize,
+        parser: &mut RowParser<'_>,
+        offset: impl Fn() -> u64,
+    ) -> usize {
+        let (end, row, columns) =
+            (self.dialect.split_row(text, start, &mut self.row), &self.row, self.dialect.columns);
+        // Spreadsheets leave empty fields off the end of a row, or add some. So does a cut-off file.
+        let fits = row.len() == columns
+            || if row.len() < columns {
+                row.len() >= self.needed_fields && matches!(text[..end], [.., b'\n' | b'\r'])
+            } else {
+                row.is_blank_from(text, columns)
+            };
+        if row.is_blank_from(text, 0) {
+        } else if fits {
+            parser.push(|column| Cell::Text(row.field(text, column)), offset);
+        } else {
+            parser.push_unreadable(offset, || {
+                format!("it has {} fields, and {columns} are expected", row.len())
+            });
+        }
+        end
+    }
 }

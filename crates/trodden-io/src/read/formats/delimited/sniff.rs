@@ -15,7 +15,7 @@ const TITLE_ROWS: usize = 100;
 /// A row with more fields is no header. This bounds the work of matching names.
 const COLUMN_LIMIT: usize = 10_000;
 
-pub(super) struct Layout {
+pub(in crate::read) struct Layout {
     pub dialect: Dialect,
     pub header: Header,
     /// The byte at which the rows of data start.

@@ -13,7 +13,7 @@ use crate::read::blocks::whole_lines;
 const MULTI_LINE_LIMIT_BYTES: usize = 1 << 16;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct Dialect {
+pub(in crate::read) struct Dialect {
     /// A space stands for any run of spaces.
     pub separator: u8,
     pub columns: usize,
@@ -71,7 +71,7 @@ enum Quote {
 impl Dialect {
     /// Splits the row that starts at `at`, and returns where the next one starts.
     #[inline]
-    pub fn split_row(self, text: &[u8], mut at: usize, row: &mut Row) -> usize {
+    pub(super) fn split_row(self, text: &[u8], mut at: usize, row: &mut Row) -> usize {
         row.fields.clear();
         row.unescaped.clear();
         loop {

@@ -3,10 +3,11 @@
 mod record;
 mod scan;
 
-use std::ops::Range;
+use std::{borrow::Cow, ops::Range};
 
 use indexmap::IndexSet;
 
+pub(super) use self::record::without_nan;
 use self::scan::{NESTING_LIMIT, Stop, Values};
 use crate::{
     Error, Result,
@@ -118,7 +119,7 @@ impl Framing {
     }
 }
 
-fn header_of<'a>(records: impl Iterator<Item = &'a [u8]>) -> std::result::Result<Header, String> {
+pub(super) fn header_of<'a>(records: impl Iterator<Item = &'a [u8]>) -> std::result::Result<Header, String> {
     let (mut names, mut sample, mut first_error) = (IndexSet::new(), Vec::new(), None);
     for text in records.take(KEY_RECORDS) {
         let mut row = Vec::new();
@@ -150,29 +151,46 @@ fn parse_block(block: Block<'_>, framing: Framing, plan: &Plan<'_>) -> Chunk {
     let text = &*record::without_nan(block.text);
     let (records, stop) = framing.split(text);
     let mut parser = RowParser::new(plan, block.index, records.len());
-    let used: Vec<(usize, &str)> =
-        plan.used_columns().into_iter().map(|column| (column, &*plan.names[column])).collect();
-    let mut values = vec![None; plan.names.len()];
+    let mut fields = Records::new(plan);
     for (number, range) in records.iter().enumerate() {
         let offset =
             || if framing == Framing::Lines { count_line_ends(&text[..range.start]) } else { number as u64 };
-        for &(column, _) in &used {
+        fields.push(&text[range.clone()], &mut parser, offset);
+    }
+    if let Some(fault) = framing.fault(stop, block.is_last) {
+        parser.fail(|| records.len() as u64, || fault.clone());
+    }
+    parser.finish(if framing == Framing::Lines { count_line_ends(text) } else { records.len() as u64 })
+}
+
+/// Hands the fields of one record after another to a parser.
+pub(super) struct Records<'a> {
+    used: Vec<(usize, &'a str)>,
+    values: Vec<Option<Cow<'a, [u8]>>>,
+}
+
+impl<'a> Records<'a> {
+    pub fn new(plan: &'a Plan<'_>) -> Self {
+        let used = plan.used_columns().into_iter().map(|column| (column, &*plan.names[column])).collect();
+        Self { used, values: vec![None; plan.names.len()] }
+    }
+
+    #[inline]
+    pub fn push(&mut self, text: &'a [u8], parser: &mut RowParser<'_>, offset: impl Fn() -> u64) {
+        let Self { used, values } = self;
+        for &(column, _) in &*used {
             values[column] = None;
         }
-        let read = record::for_each_field(&text[range.clone()], &mut |key, value| {
+        let read = record::for_each_field(text, &mut |key, value| {
             if let Some(&(column, _)) = used.iter().find(|(_, name)| *name == key) {
                 values[column] = Some(record::plain(value));
             }
         });
         match read {
             Ok(()) => {
-                parser.push(|column| values[column].as_deref().map_or(Cell::Missing, Cell::Text), offset);
+                parser.push(|column| values[column].as_deref().map_or(Cell::Missing, Cell::Text), offset)
             }
             Err(error) => parser.push_unreadable(offset, || format!("it is not a JSON record: {error}")),
         }
     }
-    if let Some(fault) = framing.fault(stop, block.is_last) {
-        parser.fail(|| records.len() as u64, || fault.clone());
-    }
-    parser.finish(if framing == Framing::Lines { count_line_ends(text) } else { records.len() as u64 })
 }

@@ -40,7 +40,7 @@ pub(super) fn is_keyed_table(text: &[u8]) -> bool {
 }
 
 /// Some records with `null` for the bare `NaN` and `Infinity` that Python writes, and JSON lacks.
-pub(super) fn without_nan(text: &[u8]) -> Cow<'_, [u8]> {
+pub(in crate::read) fn without_nan(text: &[u8]) -> Cow<'_, [u8]> {
     const WORDS: [&[u8]; 3] = [b"NaN", b"Infinity", b"-Infinity"];
     if WORDS[..2].iter().all(|word| memchr::memmem::find(text, word).is_none()) {
         return text.into();

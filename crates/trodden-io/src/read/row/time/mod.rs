@@ -13,7 +13,7 @@ use trodden::{DropReason, Time};
 
 use self::spelling::{Order, Spelled, is_time_of_day};
 use super::{Cell, Refusal};
-use crate::{Error, Result, read::chunk::Clues};
+use crate::{Error, ReadOptions, Result, read::chunk::Clues};
 
 /// The spreadsheet day number of 1970-01-01.
 const EXCEL_EPOCH_DAYS: f64 = 25_569.0;
@@ -63,11 +63,26 @@ impl FromStr for TimeFormat {
     }
 }
 
-/// A time that a user typed: any form that a file may have, if it leaves no doubt.
+/// The two ends of a range that a user typed, in the zone of `options`.
 ///
 /// # Errors
-/// If it is not a time.
-pub fn parse_time(text: &str, zone: Option<&TimeZone>) -> Result<Time> {
+/// If one is not a time, or if they are in the wrong order.
+pub fn parse_time_range(
+    from: Option<&str>,
+    until: Option<&str>,
+    options: &ReadOptions,
+) -> Result<(Option<Time>, Option<Time>)> {
+    let time = |text: Option<&str>| text.map(|text| parse_time(text, options.timezone.as_ref())).transpose();
+    match (time(from)?, time(until)?) {
+        (Some(from), Some(until)) if from >= until => {
+            Err(Error::Option("--from must be before --until".to_owned()))
+        }
+        range => Ok(range),
+    }
+}
+
+/// A time in any form that a file may have, if it leaves no doubt.
+pub(in crate::read) fn parse_time(text: &str, zone: Option<&TimeZone>) -> Result<Time> {
     match Clock::new(&TimeFormat::Auto, zone).read(None, Cell::Text(text.as_bytes()), &mut Clues::default()) {
         Ok(Reading { time, if_month_first: None }) if time.is_known() => Ok(time),
         _ => {

@@ -1,0 +1,91 @@
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{FeatureOptions, Layout};
+use crate::{
+    Error, Features, GroupOptions, Grouped, Result, Space, Strata, Trips,
+    groups::{Groups, Member, Routing},
+    tabular::Matrix,
+};
+
+/// MiPo's features, with the bins and each group's source and destination settled, so that new trips
+/// get columns of the same meaning. It can be serialised.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct FeatureModel {
+    space: Space,
+    options: FeatureOptions,
+    /// `None` if every trip is of one group, however short it is.
+    routing: Option<Arc<Routing>>,
+    layouts: Vec<Layout>,
+    /// Of each group's columns. There are none without `routing`.
+    scalings: Vec<Vec<(f64, f64)>>,
+    names: Vec<String>,
+}
+
+impl FeatureModel {
+    /// With no `groups`, all trips are one group, and each gets a row.
+    ///
+    /// # Errors
+    /// If there is no trip, or too many bins.
+    pub fn fit(trips: &Trips, groups: Option<&GroupOptions>, options: &FeatureOptions) -> Result<Self> {
+        if trips.is_empty() {
+            return Err(Error::invalid(0, "enough trips to learn from"));
+        }
+        let mipo = options.extractor(trips)?;
+        let options = FeatureOptions { bins: options.bins_for(trips).try_into().ok(), ..*options };
+        let (routing, (layouts, scalings)) = if let Some(groups) = groups {
+            let grouped = Grouped::new(trips, groups);
+            let learned = grouped.each_group(|group| {
+                let layout = options.layout(trips, group.members, group.round);
+                let scaling = options.scaling(&options.table_on(&layout, &mipo, trips, group.members));
+                (layout, scaling)
+            });
+            (Some(grouped.groups.routing), learned.into_iter().unzip())
+        } else {
+            (
+                None,
+                (vec![options.layout(trips, &everyone(trips), Groups::are_mostly_round(trips))], Vec::new()),
+            )
+        };
+        Ok(Self { space: trips.space(), options, routing, layouts, scalings, names: mipo.names() })
+    }
+
+    /// The names of the columns.
+    pub fn names(&self) -> Vec<String> {
+        self.names.clone()
+    }
+
+    /// The rows of those of `trips` that have a group, in metres and counts. If it has groups, they are
+    /// scaled as those that it learned from were for a detector.
+    ///
+    /// # Errors
+    /// If the coordinates are of another kind than those that it learned from.
+    pub fn features(&self, trips: &Trips, within: Option<&Strata>) -> Result<Features> {
+        if !trips.is_empty() && trips.space() != self.space {
+            return Err(Error::invalid(
+                trips.space().name(),
+                "the kind of coordinates that the model learned from",
+            ));
+        }
+        let mipo = self.options.extractor(trips)?;
+        let groups = self.routing.as_ref().map(|routing| Groups::routed(trips, routing, within));
+        let (all, mut rows, mut table) =
+            (everyone(trips), Vec::new(), Matrix::from_values(mipo.columns(), []));
+        for (group, layout) in self.layouts.iter().enumerate() {
+            let members = groups.as_ref().map_or(&*all, |groups| groups.get(group).members);
+            rows.extend(members.iter().map(|member| (member.trip as usize, group as u32)));
+            let own = self.options.table_on(layout, &mipo, trips, members);
+            table = table.stacked(if let Some(scaling) = self.scalings.get(group) {
+                own.rescaled(scaling)
+            } else {
+                own
+            });
+        }
+        Ok(Features { names: mipo.names(), trips: rows, table })
+    }
+}
+
+fn everyone(trips: &Trips) -> Vec<Member> {
+    (0..trips.len() as u32).map(|trip| Member { trip, reversed: false }).collect()
+}

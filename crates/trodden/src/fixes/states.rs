@@ -1,0 +1,55 @@
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{Dropped, Fix, Fixes, TrackId};
+
+/// Tracks in one unit of parallel work.
+const LOT_TRACKS: usize = 64;
+
+/// What is remembered of each open track, between one set of fixes and the next.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct TrackStates<State>(Vec<(TrackId, Box<State>)>);
+
+impl<State> Default for TrackStates<State> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<State: Send> TrackStates<State> {
+    /// Calls `step` for each track that is open or among `fixes`, with its fixes in time order. A track
+    /// that is left with no state is forgotten. Returns what the lots found, in the order of the tracks,
+    /// and the fixes that lack a time in a track that has times.
+    pub fn update<Found: Default + Send>(
+        &mut self,
+        fixes: &Fixes,
+        step: impl Fn(&TrackId, &mut Option<Box<State>>, &mut [Fix], &mut Found) + Sync,
+    ) -> (Vec<Found>, Dropped) {
+        let (mut open, mut all) = (std::mem::take(&mut self.0).into_iter().peekable(), Vec::new());
+        for (track, id) in fixes.tracks.iter().enumerate() {
+            while let Some((silent, state)) = open.next_if(|(other, _)| other < id) {
+                all.push((silent, Some(state), None));
+            }
+            all.push(match open.next_if(|(other, _)| other == id) {
+                Some((id, state)) => (id, Some(state), Some(track)),
+                None => (id.clone(), None, Some(track)),
+            });
+        }
+        all.extend(open.map(|(silent, state)| (silent, Some(state), None)));
+
+        let work_through = |lot: &mut [(TrackId, Option<Box<State>>, Option<usize>)]| {
+            let (mut found, mut dropped, mut own) = (Found::default(), Dropped::default(), Vec::new());
+            for (id, state, track) in lot {
+                own.clear();
+                if let Some(track) = *track {
+                    fixes.load_track(track, &mut own, &mut dropped);
+                }
+                step(id, state, &mut own, &mut found);
+            }
+            (found, dropped)
+        };
+        let (found, dropped): (_, Vec<_>) = all.par_chunks_mut(LOT_TRACKS).map(work_through).unzip();
+        self.0 = all.into_iter().filter_map(|(id, state, _)| Some((id, state?))).collect();
+        (found, dropped.into_iter().sum())
+    }
+}

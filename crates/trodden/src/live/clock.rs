@@ -1,0 +1,173 @@
+//! Tells from the fixes alone how far a feed has got in time.
+//!
+//! The newest time seen would do, but for the one receiver whose clock is years ahead. So a fix moves
+//! the clock only by the lateness that is allowed. One that lies farther ahead waits: if others follow it
+//! the feed has paused and moved on, and if the feed goes on without it, its time was wrong.
+
+use std::{cmp::Reverse, collections::BinaryHeap};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Batch, DropReason, Fix, Period, Time, TrackId, fixes::Remap};
+
+/// A leap is believed after this many fixes in a row, from two tracks or more.
+const WITNESSES: usize = 8;
+/// One track of a fleet is believed after this many.
+const LONE_WITNESS_FIXES: usize = 1000;
+/// A fix that is left behind by a day, or by ten times the lateness, is not waited for.
+const LEAST_PATIENCE_S: f64 = 86_400.0;
+/// At most twice this many fixes wait for their turn, and at most this many for a time still ahead.
+const HELD_FIXES: usize = 1 << 20;
+
+/// The event time of one channel. It depends only on the order of the channel's rows.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Clock {
+    lateness_s: f64,
+    /// The newest time that is believed.
+    front: Time,
+    /// The fixes since the front last moved that lie too far ahead to move it.
+    leapers: Vec<Leaper>,
+    /// Whether the latest leap was made by one track alone, which is then all that there is.
+    has_one_track: bool,
+    /// The times of fixes that were let in though they lie ahead.
+    early: BinaryHeap<Reverse<Time>>,
+    /// The front when the count of fixes was last a multiple of [`HELD_FIXES`], and the time before that.
+    marks: [Time; 2],
+    admitted: usize,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+struct Leaper {
+    track: TrackId,
+    fix: Fix,
+    attributes: Box<[Box<str>]>,
+}
+
+impl Leaper {
+    fn enter(&self, waiting: &mut Batch) {
+        let track = waiting.track(self.track.borrowed());
+        let tag = if self.attributes.is_empty() { 0 } else { waiting.tag(&self.attributes) };
+        waiting.push(track, Fix { tag, ..self.fix });
+    }
+}
+
+enum Timing {
+    OnTime,
+    Ahead,
+    Dropped(DropReason),
+}
+
+impl Clock {
+    pub fn new(lateness: Period, has_one_track: bool) -> Self {
+        Self {
+            lateness_s: lateness.seconds(),
+            front: Time::UNKNOWN,
+            leapers: Vec::new(),
+            has_one_track,
+            early: BinaryHeap::new(),
+            marks: [Time::UNKNOWN; 2],
+            admitted: 0,
+        }
+    }
+
+    /// No fix from before this time will be let in.
+    pub fn watermark(&self) -> Time {
+        self.front.plus_seconds(-self.lateness_s).max(self.marks[1])
+    }
+
+    pub fn held(&self) -> usize {
+        self.leapers.len()
+    }
+
+    /// Adds to `waiting` the fixes of `rows` that are in time, and counts the others there. It is too late
+    /// for any time before `passed`.
+    pub fn admit(&mut self, rows: &Batch, passed: Time, waiting: &mut Batch) {
+        let mut remap = Remap::new(rows);
+        for (track, fix) in rows.rows() {
+            match self.judge(fix.time, passed, waiting) {
+                Timing::OnTime => remap.copy(track, fix, waiting),
+                Timing::Dropped(reason) => waiting.drop_row(reason),
+                Timing::Ahead => {
+                    let (track, attributes) = rows.names(track, fix.tag);
+                    self.leapers.push(Leaper { track: track.clone(), fix, attributes: attributes.into() });
+                    while self.is_convinced() {
+                        self.leap(passed, waiting);
+                    }
+                }
+            }
+        }
+    }
+
+    /// At the end of the feed, nothing can contradict the fixes that lie ahead.
+    pub fn finish(&mut self, passed: Time, waiting: &mut Batch) {
+        while !self.leapers.is_empty() {
+            self.leap(passed, waiting);
+        }
+    }
+
+    #[inline]
+    fn judge(&mut self, time: Time, passed: Time, waiting: &mut Batch) -> Timing {
+        if !time.is_known() {
+            return Timing::Dropped(DropReason::NoTime);
+        }
+        if time < passed.max(self.watermark()) {
+            return Timing::Dropped(DropReason::Late);
+        }
+        if time > self.front {
+            if time > self.front.plus_seconds(self.lateness_s) {
+                return Timing::Ahead;
+            }
+            self.front = time;
+            if !self.leapers.is_empty() {
+                self.leave_behind(passed, waiting);
+            }
+        }
+        self.admitted += 1;
+        if self.admitted.is_multiple_of(HELD_FIXES) {
+            self.marks = [self.front.next(), self.marks[0]];
+        }
+        Timing::OnTime
+    }
+
+    fn is_convinced(&self) -> bool {
+        let needed =
+            if self.has_one_track || self.has_two_witnesses() { WITNESSES } else { LONE_WITNESS_FIXES };
+        self.leapers.len() >= needed
+    }
+
+    fn has_two_witnesses(&self) -> bool {
+        self.leapers.iter().rev().any(|leaper| leaper.track != self.leapers[0].track)
+    }
+
+    /// Moves to the earliest of the fixes ahead, and looks at them all again.
+    fn leap(&mut self, passed: Time, waiting: &mut Batch) {
+        self.has_one_track = !self.has_two_witnesses();
+        self.front = self.leapers.iter().map(|leaper| leaper.fix.time).min().unwrap_or(self.front);
+        for leaper in std::mem::take(&mut self.leapers) {
+            match self.judge(leaper.fix.time, passed, waiting) {
+                Timing::OnTime => leaper.enter(waiting),
+                Timing::Dropped(reason) => waiting.drop_row(reason),
+                Timing::Ahead => self.leapers.push(leaper),
+            }
+        }
+    }
+
+    /// The feed has gone on without the fixes ahead.
+    #[cold]
+    fn leave_behind(&mut self, passed: Time, waiting: &mut Batch) {
+        while self.early.peek().is_some_and(|&Reverse(time)| time <= self.front) {
+            self.early.pop();
+        }
+        let horizon = self.front.plus_seconds(LEAST_PATIENCE_S.max(10.0 * self.lateness_s));
+        for leaper in self.leapers.drain(..) {
+            if leaper.fix.time < passed {
+                waiting.drop_row(DropReason::Late);
+            } else if leaper.fix.time <= horizon && self.early.len() < HELD_FIXES {
+                self.early.push(Reverse(leaper.fix.time));
+                leaper.enter(waiting);
+            } else {
+                waiting.drop_row(DropReason::Future);
+            }
+        }
+    }
+}

@@ -1,0 +1,335 @@
+//! Both engines on a feed that never ends: first rows ─▶ parameters, then reorder ─▶ corridors, strayings and trips.
+
+mod clock;
+mod lookout;
+mod options;
+mod reorder;
+mod warm_up;
+
+use serde::{Deserialize, Serialize};
+
+use self::{
+    lookout::Lookout,
+    reorder::Reorder,
+    warm_up::{FirstLook, WarmUp},
+};
+pub use self::{lookout::Straying, options::WatchOptions};
+use crate::{
+    Batch, CorridorOptions, Dropped, Error, Fixes, Period, Result, Silent, Space, Stream, StreamRules, Time,
+    TripOptions, TripRules, Trips,
+    trips::{Cutter, Limits},
+};
+
+/// The lookout gets new corridors each time that the fixes have grown by half, within these limits.
+const RELEARN_FIXES: (u64, u64) = (200, 4_000_000);
+/// A feed is taken to last at least this long, which gives it a life of an hour.
+const LEAST_SPAN_S: f64 = 86_400.0;
+/// Where no gap ends a trip, a silence of this long does.
+const LEAST_SILENCE_S: f64 = 3600.0;
+const MOST_TRIP_FIXES: usize = 100_000;
+
+/// The state of a live feed. It is bounded, and can be serialised.
+///
+/// Rows come on one or more channels, such as the partitions of a topic. Results depend on the order of
+/// each channel's rows, and not on how they were split into batches or how the channels took turns.
+///
+/// ```
+/// use trodden::{Batch, CorridorOptions, Silent, Space, TrackId, Watch, WatchOptions, simulate::*};
+///
+/// let mut watch = Watch::new(WatchOptions::default());
+/// for slice in Simulation::new(&Scenario { fares: 300, cabs: 20, stands: 2, ..Scenario::default() })? {
+///     let mut rows = Batch::new(Space::Geographic, 0);
+///     for (cab, fix) in slice.fixes {
+///         let track = rows.track(TrackId::object(&cab_name(cab)));
+///         rows.push(track, fix);
+///     }
+///     watch.take(0, &rows)?;
+///     for straying in watch.advance(&[]).strayings {
+///         println!("{} has left the corridors", straying.track.object);
+///     }
+/// }
+/// let stream = watch.finish().stream;
+/// assert_eq!(stream.corridors(&CorridorOptions::default(), &Silent)?.all.len(), 2);
+/// # Ok::<(), trodden::Error>(())
+/// ```
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Watch {
+    options: WatchOptions,
+    phase: Phase,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+enum Phase {
+    WarmingUp(WarmUp),
+    Running(Box<Engines>),
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+struct Engines {
+    reorder: Reorder,
+    stream: Stream,
+    lookout: Lookout,
+    cutter: Option<Cutter>,
+    /// The rules that trips would get from the first rows alone.
+    own_trip_rules: TripRules,
+    released: u64,
+    relearn_at: u64,
+}
+
+/// What some fixes brought to light.
+#[derive(Debug, Default)]
+pub struct Findings {
+    /// In time order.
+    pub strayings: Vec<Straying>,
+    /// The trips that have ended, if they were asked for.
+    pub trips: Vec<Trips>,
+}
+
+/// What a feed ends with.
+#[derive(Debug)]
+pub struct Finished {
+    /// The summary of all its rows.
+    pub stream: Stream,
+    /// What the last of them brought to light.
+    pub findings: Findings,
+    /// Its options, with what was derived filled in.
+    pub options: WatchOptions,
+}
+
+/// Where the rows of a feed are.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Standing {
+    /// Those that are part of the summary.
+    pub used: u64,
+    /// Those that wait for their turn.
+    pub waiting: u64,
+    /// Those that were dropped.
+    pub dropped: Dropped,
+    /// All fixes before this time have had their turn.
+    pub watermark: Time,
+    /// How far an object may stray, once that is known.
+    pub straying_limit_m: Option<f64>,
+}
+
+impl Standing {
+    /// All rows.
+    pub fn read(&self) -> u64 {
+        self.used + self.waiting + self.dropped.total()
+    }
+}
+
+impl Watch {
+    /// A feed that has had no row.
+    pub fn new(options: WatchOptions) -> Self {
+        Self { options, phase: Phase::WarmingUp(WarmUp::new(options.warm_up)) }
+    }
+
+    /// Goes on with other wishes for alerts.
+    ///
+    /// # Errors
+    /// With the name of a parameter that `options` would change.
+    pub fn resume_with(&mut self, options: &WatchOptions) -> std::result::Result<(), &'static str> {
+        options.conflict_with(&self.options()).map_or(Ok(()), Err)?;
+        if let Phase::Running(engines) = &mut self.phase {
+            if options.trips != self.options.trips {
+                engines.cut_by(options.trips);
+            }
+            if options.strayings != self.options.strayings {
+                (engines.lookout, engines.relearn_at) = (Lookout::default(), engines.released + 1);
+            }
+        }
+        (self.options.strayings, self.options.trips) = (options.strayings, options.trips);
+        Ok(())
+    }
+
+    /// Says that there are this many channels. The feed's time waits for each of them.
+    pub fn widen_to(&mut self, channels: usize) {
+        match &mut self.phase {
+            Phase::WarmingUp(warm_up) => warm_up.widen_to(channels),
+            Phase::Running(engines) => engines.reorder.widen_to(channels),
+        }
+    }
+
+    /// Whether to read a channel now. One that is far ahead of the others would only fill memory.
+    pub fn wants(&self, channel: usize) -> bool {
+        match &self.phase {
+            Phase::WarmingUp(warm_up) => warm_up.share_of(channel).is_none(),
+            Phase::Running(engines) => engines.reorder.has_room_for(channel),
+        }
+    }
+
+    /// Takes the next rows of a channel.
+    ///
+    /// # Errors
+    /// If their coordinates are of another kind than those before.
+    pub fn take(&mut self, channel: usize, rows: &Batch) -> Result<()> {
+        self.widen_to(channel + 1);
+        if self.space().is_some_and(|space| space != rows.space()) {
+            return Err(Error::invalid("lon/lat mixed with x/y", "one kind of coordinates"));
+        }
+        match &mut self.phase {
+            Phase::WarmingUp(warm_up) => warm_up.hold(channel, rows),
+            Phase::Running(engines) => engines.reorder.admit(channel, rows),
+        }
+        Ok(())
+    }
+
+    /// Works through the fixes that all channels have passed. A channel that is marked in `idle` is not
+    /// waited for, so what it brings later may be late.
+    pub fn advance(&mut self, idle: &[bool]) -> Findings {
+        let options = self.options;
+        self.start(Some(idle)).map_or_else(Findings::default, |engines| {
+            engines.run_until(engines.reorder.watermark(idle), &options)
+        })
+    }
+
+    /// Ends the feed, and with it every track.
+    #[expect(clippy::missing_panics_doc, reason = "a feed that has ended needs no more rows")]
+    pub fn finish(mut self) -> Finished {
+        self.start(None);
+        let options = self.options();
+        let Phase::Running(mut engines) = self.phase else { unreachable!("the feed has ended") };
+        engines.reorder.finish();
+        let mut findings = engines.run_until(Time::END, &self.options);
+        let none = Batch::new(engines.stream.rules().space, 0).into();
+        findings.trips.extend(engines.cutter.map(|mut cutter| cutter.push(&none, None)));
+        engines.stream.finish();
+        Finished { stream: engines.stream, findings, options }
+    }
+
+    /// A copy with no alerts. [Finishing](Self::finish) it gives the summary of every row so far.
+    pub fn snapshot(&self) -> Self {
+        let phase = match &self.phase {
+            Phase::WarmingUp(_) => self.phase.clone(),
+            Phase::Running(engines) => Phase::Running(Box::new(Engines {
+                reorder: engines.reorder.clone(),
+                stream: engines.stream.clone(),
+                lookout: Lookout::default(),
+                cutter: None,
+                ..**engines
+            })),
+        };
+        Self { options: WatchOptions { strayings: false, trips: None, ..self.options }, phase }
+    }
+
+    /// The summary of the fixes that have had their turn. There is none during the warm-up.
+    pub fn stream(&self) -> Option<&Stream> {
+        if let Phase::Running(engines) = &self.phase { Some(&engines.stream) } else { None }
+    }
+
+    /// What the coordinates mean, once there have been rows.
+    pub fn space(&self) -> Option<Space> {
+        match &self.phase {
+            Phase::WarmingUp(warm_up) => warm_up.space,
+            Phase::Running(engines) => Some(engines.stream.rules().space),
+        }
+    }
+
+    /// The options, with what has been derived filled in.
+    pub fn options(&self) -> WatchOptions {
+        match &self.phase {
+            Phase::WarmingUp(_) => self.options,
+            Phase::Running(engines) => self.options.settled(engines.stream.rules(), engines.reorder.lateness),
+        }
+    }
+
+    /// Where the rows are.
+    pub fn standing(&self) -> Standing {
+        match &self.phase {
+            Phase::WarmingUp(warm_up) => Standing {
+                used: 0,
+                waiting: warm_up.held() as u64,
+                dropped: warm_up.dropped(),
+                watermark: Time::UNKNOWN,
+                straying_limit_m: None,
+            },
+            Phase::Running(engines) => Standing {
+                used: engines.stream.rows_used(),
+                waiting: engines.reorder.held() as u64,
+                dropped: [engines.stream.dropped(), engines.reorder.dropped()].into_iter().sum(),
+                watermark: engines.reorder.passed(),
+                straying_limit_m: engines.lookout.limit_m(),
+            },
+        }
+    }
+
+    fn start(&mut self, idle: Option<&[bool]>) -> Option<&mut Engines> {
+        if let Phase::WarmingUp(warm_up) = &mut self.phase {
+            let mut engines = Engines::new(warm_up.look(idle)?, &self.options);
+            warm_up
+                .channels
+                .iter()
+                .enumerate()
+                .for_each(|(channel, rows)| engines.reorder.admit(channel, rows));
+            self.phase = Phase::Running(Box::new(engines));
+        }
+        if let Phase::Running(engines) = &mut self.phase { Some(engines) } else { None }
+    }
+}
+
+impl Engines {
+    fn new(FirstLook { mut sample, lateness, has_one_track }: FirstLook, options: &WatchOptions) -> Self {
+        sample.span_s = sample.span_s.max(LEAST_SPAN_S);
+        let mut engines = Self {
+            reorder: Reorder::new(
+                sample.space,
+                options.lateness.unwrap_or(lateness),
+                has_one_track.into_iter(),
+            ),
+            stream: Stream::new(StreamRules::of_sample(&sample, &options.stream)),
+            lookout: Lookout::default(),
+            cutter: None,
+            own_trip_rules: TripRules::of_sample(&sample, &TripOptions::default()),
+            released: 0,
+            relearn_at: RELEARN_FIXES.0,
+        };
+        engines.cut_by(options.trips);
+        engines
+    }
+
+    fn cut_by(&mut self, rules: Option<TripRules>) {
+        let StreamRules { space, gap, .. } = *self.stream.rules();
+        self.cutter = rules.map(|rules| {
+            let rules = rules.over(self.own_trip_rules, &TripOptions::default());
+            let silence = rules.gap.unwrap_or(Period::derived(LEAST_SILENCE_S.max(gap.seconds())));
+            Cutter::new(space, rules, Limits { silence: Some(silence), trip_fixes: MOST_TRIP_FIXES })
+        });
+    }
+
+    /// The lookout learns at fixed counts of fixes, so that its alerts too are the same in every replay.
+    fn run_until(&mut self, until: Time, options: &WatchOptions) -> Findings {
+        let mut findings = Findings::default();
+        loop {
+            let most =
+                if options.strayings { (self.relearn_at - self.released) as usize } else { usize::MAX };
+            self.run(until, most, &mut findings);
+            if !options.strayings || self.released < self.relearn_at {
+                findings.strayings.sort_by(|a, b| (a.time, &a.track).cmp(&(b.time, &b.track)));
+                return findings;
+            }
+            if let Ok(corridors) = self.stream.corridors(&CorridorOptions::default(), &Silent) {
+                self.lookout.learn(corridors);
+            }
+            self.relearn_at = self.released + (self.released / 2).clamp(RELEARN_FIXES.0, RELEARN_FIXES.1);
+        }
+    }
+
+    fn run(&mut self, until: Time, most: usize, findings: &mut Findings) {
+        if until <= self.reorder.passed() {
+            return;
+        }
+        let due = self.reorder.release(until, most);
+        let now = due.times().iter().copied().max();
+        let (fixes, rules) = (Fixes::from(due), *self.stream.rules());
+        let watch_over = |now: Time| {
+            findings.strayings.extend(self.lookout.push(&fixes, now, &rules));
+            findings.trips.extend(self.cutter.as_mut().map(|cutter| cutter.push(&fixes, Some(now))));
+        };
+        // Nothing cancels, so nothing fails.
+        let _ = rayon::join(|| self.stream.push_timed(&fixes, &Silent), || now.map(watch_over));
+        self.released += fixes.len() as u64;
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,114 @@
+//! Cuts trips from fixes that come a stretch of time after another.
+
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
+use serde::{Deserialize, Serialize};
+
+use super::{Cleaner, Splitter, TripRules, Trips, clean::CleanFix};
+use crate::{DropReason, Dropped, Fix, Fixes, Period, Space, Time, TrackId, fixes::TrackStates};
+
+/// The trips under way. Where they end does not depend on how the fixes were split into pushes.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Cutter {
+    space: Space,
+    rules: TripRules,
+    limits: Limits,
+    tracks: TrackStates<OpenTrack>,
+}
+
+/// What keeps the state bounded.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Limits {
+    /// A track that is silent for longer is closed and forgotten.
+    pub silence: Option<Period>,
+    /// A trip is ended at this many fixes.
+    pub trip_fixes: usize,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+struct OpenTrack {
+    cleaner: Cleaner,
+    splitter: Splitter,
+    last_heard: Time,
+    /// Indexed by the tags of the fixes held here, since those of a push mean nothing in the next.
+    attributes: IndexSet<Box<[Box<str>]>, RandomState>,
+}
+
+/// One thread's buffers and results.
+#[derive(Default)]
+struct Work {
+    cleaned: Vec<CleanFix>,
+    trips: Vec<Trips>,
+    dropped: Dropped,
+}
+
+impl Cutter {
+    pub fn new(space: Space, rules: TripRules, limits: Limits) -> Self {
+        Self { space, rules, limits, tracks: TrackStates::default() }
+    }
+
+    /// Takes the fixes up to `now`, and returns the trips that have ended. With no `now`, all do.
+    pub fn push(&mut self, fixes: &Fixes, now: Option<Time>) -> Trips {
+        let mut tracks = std::mem::take(&mut self.tracks);
+        let (lots, untimed) = tracks.update(fixes, |id, state, own, work: &mut Work| {
+            for fix in own {
+                if let Some(mut silent) = state.take_if(|open| self.is_silent(open, fix.time)) {
+                    self.feed(id, &mut silent, None, work);
+                }
+                let open = state.get_or_insert_with(|| self.open(id, fix.time));
+                if open.last_heard.is_known() && !fix.time.is_known() {
+                    work.dropped.add(DropReason::NoTime, 1);
+                    continue;
+                }
+                if let Some(values) = fixes.attributes.get(fix.tag as usize) {
+                    let known = open.attributes.get_index_of(values);
+                    fix.tag = known.unwrap_or_else(|| open.attributes.insert_full(values.clone()).0) as u32;
+                }
+                open.last_heard = fix.time;
+                self.feed(id, open, Some(*fix), work);
+            }
+            if let Some(mut silent) = state.take_if(|open| now.is_none_or(|now| self.is_silent(open, now))) {
+                self.feed(id, &mut silent, None, work);
+            }
+        });
+        self.tracks = tracks;
+        let each = lots.iter().flat_map(|work| &work.trips).map(|one| (one, 0));
+        let mut trips = Trips::gather(self.space, self.rules, each);
+        trips.dropped = lots.iter().map(|work| work.dropped).chain([untimed, fixes.dropped()]).sum();
+        trips
+    }
+
+    fn open(&self, id: &TrackId, time: Time) -> Box<OpenTrack> {
+        Box::new(OpenTrack {
+            cleaner: Cleaner::new(self.space, self.rules.speed_limit),
+            splitter: Splitter::new(self.space, &self.rules, id.is_whole_trip()),
+            last_heard: time,
+            attributes: IndexSet::default(),
+        })
+    }
+
+    fn is_silent(&self, open: &OpenTrack, now: Time) -> bool {
+        self.limits.silence.is_some_and(|silence| now.seconds_since(open.last_heard) > silence.seconds())
+    }
+
+    /// Gives a track its next fix, or else ends it.
+    fn feed(&self, id: &TrackId, open: &mut OpenTrack, fix: Option<Fix>, work: &mut Work) {
+        let (OpenTrack { cleaner, splitter, attributes, .. }, Work { cleaned, trips, dropped }) =
+            (open, work);
+        match fix {
+            Some(fix) => cleaner.push(fix, cleaned, dropped),
+            None => cleaner.finish(cleaned, dropped),
+        }
+        let mut keep =
+            |trip: &[CleanFix]| trips.push(Trips::of_one(self.space, self.rules, id, trip, attributes));
+        for clean in cleaned.drain(..) {
+            splitter.push(clean, &mut keep, dropped);
+            if splitter.held() >= self.limits.trip_fixes {
+                splitter.finish(&mut keep, dropped);
+            }
+        }
+        if fix.is_none() {
+            splitter.finish(&mut keep, dropped);
+        }
+    }
+}
