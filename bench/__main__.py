@@ -1,7 +1,7 @@
 import argparse
 from collections.abc import Callable
 
-from . import cc_trs, corridors, detectors, mipo, outliers, readers, reasons
+from . import cc_trs, corridors, deep, detectors, mipo, outliers, python, readers, reasons
 from .harness import DATA
 
 BENCHMARKS: dict[str, Callable[[], None]] = {
@@ -20,12 +20,15 @@ BENCHMARKS: dict[str, Callable[[], None]] = {
     "mipo-uses": mipo.uses,
     "detectors": detectors.against_pyod,
     "readers": readers.speed,
+    "python": python.calls,
+    "models": python.halves,
+    "mipo-deep": deep.table,
 }
 SIMULATED_ONLY = {"outliers-scaling", "roads", "mipo-times", "mipo-uses"}
 
 parser = argparse.ArgumentParser(prog="bench/run")
 parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(BENCHMARKS)}")
-names = parser.parse_args().names or list(BENCHMARKS)
+names = parser.parse_args().names or [name for name in BENCHMARKS if name != "mipo-deep"]
 if unknown := set(names) - set(BENCHMARKS):
     parser.error(f"there is no benchmark {', '.join(unknown)}; choose from {', '.join(BENCHMARKS)}")
 for name in names:

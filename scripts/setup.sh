@@ -37,3 +37,8 @@ need_python() {
     export PATH="$root/.venv/bin:$PATH"
     pip install --quiet --disable-pip-version-check --requirement "$1" >&2
 }
+
+# Builds the Python package into .venv.
+need_package() {
+    (cd "$root" && VIRTUAL_ENV="$root/.venv" maturin develop --quiet --release >&2)
+}

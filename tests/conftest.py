@@ -3,11 +3,13 @@ from pathlib import Path
 
 import pytest
 
+import trodden
+
 BINARY = Path(__file__).resolve().parent.parent / "target" / "release" / "trodden"
 
 
 @pytest.fixture
-def trodden(tmp_path, monkeypatch):
+def cli(tmp_path, monkeypatch):
     """Runs the command line in a scratch folder, which is also the test's working folder."""
     monkeypatch.chdir(tmp_path)
 
@@ -17,3 +19,8 @@ def trodden(tmp_path, monkeypatch):
         return done.stdout
 
     return run
+
+
+@pytest.fixture(scope="session")
+def fleet():
+    return trodden.simulate(trips=400, objects=10, stands=3)

@@ -15,17 +15,17 @@ def table(csv):
 
 
 @pytest.fixture
-def fixes(trodden):
-    trodden("simulate", "--trips", 60, "--objects", 3, "--stands", 2, "-o", "fleet.csv")
+def fixes(cli):
+    cli("simulate", "--trips", 60, "--objects", 3, "--stands", 2, "-o", "fleet.csv")
     fixes = pd.read_csv("fleet.csv")
     return gpd.GeoDataFrame(fixes, geometry=gpd.points_from_xy(fixes.pop("lon"), fixes.pop("lat")), crs=4326)
 
 
 @pytest.mark.usefixtures("fixes")
 @pytest.mark.parametrize("name", ["out.parquet", "out.geojson", "out.ndjson"])
-def test_geopandas_opens_the_output_and_trodden_reads_it_back(trodden, name):
-    expected = table(trodden("outliers", "fleet.csv"))
-    trodden("outliers", "fleet.csv", "-o", name)
+def test_geopandas_opens_the_output_and_trodden_reads_it_back(cli, name):
+    expected = table(cli("outliers", "fleet.csv"))
+    cli("outliers", "fleet.csv", "-o", name)
     trips = gpd.read_parquet(name) if name.endswith("parquet") else gpd.read_file(name)
 
     assert trips.crs.equals(4326, ignore_axis_order=True)
@@ -35,20 +35,20 @@ def test_geopandas_opens_the_output_and_trodden_reads_it_back(trodden, name):
     assert list(trips["start_time"]) == list(pd.to_datetime(expected["start_time"]))
     lengths_m = [pyproj.Geod(ellps="WGS84").geometry_length(line) for line in trips.geometry]
     np.testing.assert_allclose(lengths_m, expected["length_m"], atol=0.1)
-    np.testing.assert_allclose(sorted(table(trodden("trips", name))["length_m"]), sorted(lengths_m), atol=0.1)
+    np.testing.assert_allclose(sorted(table(cli("trips", name))["length_m"]), sorted(lengths_m), atol=0.1)
 
 
-def test_gdal_finds_the_lines_in_csv(trodden):
-    trodden("simulate", "--trips", 1, "-o", "fleet.csv", "--roads", "roads.csv")
+def test_gdal_finds_the_lines_in_csv(cli):
+    cli("simulate", "--trips", 1, "-o", "fleet.csv", "--roads", "roads.csv")
     assert set(pyogrio.read_dataframe("roads.csv").geom_type) == {"LineString"}
 
 
 @pytest.mark.parametrize("encoding", ["WKB", "geoarrow"])
 @pytest.mark.parametrize("crs", [4326, 3857])
-def test_geoparquet_points_are_read_in_their_own_system(trodden, fixes, encoding, crs):
+def test_geoparquet_points_are_read_in_their_own_system(cli, fixes, encoding, crs):
     fixes["time"] = pd.to_datetime(fixes["time"], unit="s", utc=True).dt.tz_convert("Asia/Tokyo")
     fixes.to_crs(crs).to_parquet("in.parquet", geometry_encoding=encoding)
-    assert trodden("trips", "in.parquet") == trodden("trips", "fleet.csv")
+    assert cli("trips", "in.parquet") == cli("trips", "fleet.csv")
 
 
 @pytest.mark.parametrize(
@@ -63,9 +63,9 @@ def test_geoparquet_points_are_read_in_their_own_system(trodden, fixes, encoding
         ("+proj=lcc +lat_1=33 +lat_2=45 +lat_0=39 +lon_0=-96 +datum=WGS84 +units=us-ft", -90.2, 38.6),
     ],
 )
-def test_projected_input_agrees_with_proj(trodden, crs, lon, lat):
+def test_projected_input_agrees_with_proj(cli, crs, lon, lat):
     line = np.array([[lon, lat], [lon + 0.01, lat + 0.02]])
     x, y = pyproj.Transformer.from_crs(4326, crs, always_xy=True).transform(*line.T)
     pd.DataFrame({"trip": 1, "x": x, "y": y}).to_csv("in.csv")
-    trodden("trips", "in.csv", "--crs", crs, "-o", "out.geojson")
+    cli("trips", "in.csv", "--crs", crs, "-o", "out.geojson")
     np.testing.assert_allclose(gpd.read_file("out.geojson").get_coordinates(), line, atol=2e-7, rtol=0)

@@ -79,9 +79,9 @@ def pixels(page, colour, at_least=300):
 
 
 @pytest.mark.parametrize("place", [{}, {"west": 179.98}, {"planar": True}])
-def test_a_chosen_trip_is_drawn_with_its_odd_stretch_and_its_reason(trodden, visit, place):
+def test_a_chosen_trip_is_drawn_with_its_odd_stretch_and_its_reason(cli, visit, place):
     write_fleet(**place)
-    trodden("outliers", "fleet.csv", "--report", "report.html")
+    cli("outliers", "fleet.csv", "--report", "report.html")
     page = visit()
     page.get_by_role("button", name="Detour").first.click()
 
@@ -100,9 +100,9 @@ def test_a_chosen_trip_is_drawn_with_its_odd_stretch_and_its_reason(trodden, vis
     assert width * metres_a_pixel == pytest.approx(6000, rel=0.1)
 
 
-def test_the_list_is_filtered_searched_sorted_and_walked_by_keyboard(trodden, visit):
+def test_the_list_is_filtered_searched_sorted_and_walked_by_keyboard(cli, visit):
     write_fleet()
-    trodden("outliers", "fleet.csv", "--report", "report.html")
+    cli("outliers", "fleet.csv", "--report", "report.html")
     page = visit()
     rows = page.locator(".row")
     page.get_by_label("Kind").select_option("long stop")
@@ -125,9 +125,9 @@ def test_the_list_is_filtered_searched_sorted_and_walked_by_keyboard(trodden, vi
     expect(page.locator("#panel")).to_contain_text("on 2,640 of 2,640 rows")
 
 
-def test_a_narrow_dark_window_keeps_the_map_and_the_list(trodden, visit):
+def test_a_narrow_dark_window_keeps_the_map_and_the_list(cli, visit):
     write_fleet()
-    trodden("outliers", "fleet.csv", "--report", "report.html")
+    cli("outliers", "fleet.csv", "--report", "report.html")
     page = visit()
     page.set_viewport_size({"width": 380, "height": 760})
     page.emulate_media(color_scheme="dark")
@@ -136,9 +136,9 @@ def test_a_narrow_dark_window_keeps_the_map_and_the_list(trodden, visit):
     assert page.evaluate("document.documentElement.scrollWidth") == 380
 
 
-def test_corridors_show_details_on_hover_and_follow_the_time_slider(trodden, visit):
+def test_corridors_show_details_on_hover_and_follow_the_time_slider(cli, visit):
     write_fleet()
-    trodden("corridors", "fleet.csv", "--radius", "100m", "--life", "1h", "--report", "report.html")
+    cli("corridors", "fleet.csv", "--radius", "100m", "--life", "1h", "--report", "report.html")
     page = visit()
     lane = pixels(page, (36, 133, 187), at_least=2000)
     y, x = np.median(lane, axis=0)
@@ -149,7 +149,7 @@ def test_corridors_show_details_on_hover_and_follow_the_time_slider(trodden, vis
     expect(page.locator("#legend")).not_to_contain_text("39 passes")
 
 
-def test_tiles_are_fetched_only_from_the_address_given(trodden, visit):
+def test_tiles_are_fetched_only_from_the_address_given(cli, visit):
     class OneTile(http.server.SimpleHTTPRequestHandler):
         def translate_path(self, _):
             return "tile.png"
@@ -163,25 +163,25 @@ def test_tiles_are_fetched_only_from_the_address_given(trodden, visit):
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), OneTile) as server:
         threading.Thread(target=functools.partial(server.serve_forever, 0.05), daemon=True).start()
         origin = f"http://127.0.0.1:{server.server_port}/"
-        trodden("corridors", "fleet.csv", "--report", "report.html", "--tiles", origin + "{z}/{x}/{y}.png")
+        cli("corridors", "fleet.csv", "--report", "report.html", "--tiles", origin + "{z}/{x}/{y}.png")
         pixels(visit(allowed=[origin]), (66, 251, 64), at_least=100_000)
         server.shutdown()
 
 
-def test_land_comes_with_data_that_spans_a_sea(trodden, visit):
+def test_land_comes_with_data_that_spans_a_sea(cli, visit):
     routes = [
         {"trip": trip, "lon": lon, "lat": 36 + trip / 100}
         for trip in range(5)
         for lon in np.arange(-5, 30, 0.5)
     ]
     pd.DataFrame(routes).to_csv("sea.csv")
-    trodden("corridors", "sea.csv", "--report", "report.html")
+    cli("corridors", "sea.csv", "--report", "report.html")
     assert np.ptp(pixels(visit(), (150, 157, 164), at_least=2000)[:, 0]) > 300
 
 
-def test_a_chosen_route_is_drawn_with_its_share(trodden, visit):
+def test_a_chosen_route_is_drawn_with_its_share(cli, visit):
     write_fleet()
-    trodden("routes", "fleet.csv", "--report", "report.html")
+    cli("routes", "fleet.csv", "--report", "report.html")
     page = visit()
     page.get_by_role("button", name="Group 1").click()
     expect(page.locator("#card")).to_contain_text("39, 98% of the group")

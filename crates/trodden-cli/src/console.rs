@@ -1,14 +1,20 @@
-//! All that the user sees besides results: notes, warnings and the progress bar, on stderr.
+//! All that the user sees besides results: notes, warnings and the progress bar, on stderr. Inside
+//! another program, they go to that.
 
 use std::{
     fmt::Display,
     io::{self, Write},
-    sync::atomic::{AtomicBool, Ordering},
+    sync::{
+        Mutex, PoisonError,
+        atomic::{AtomicBool, Ordering},
+    },
     time::{Duration, Instant},
 };
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use trodden::Progress;
+
+use crate::{Embedding, Products};
 
 /// Work that is over sooner shows no bar.
 const PATIENCE: Duration = Duration::from_millis(400);
@@ -18,25 +24,62 @@ pub(crate) struct Console {
     started: Instant,
     bar: ProgressBar,
     bar_shown: AtomicBool,
+    pub embedding: Option<Embedding>,
+    products: Mutex<Products>,
 }
 
 impl Console {
     pub fn new(quiet: bool) -> Self {
         let style = ProgressStyle::with_template("{msg:16} {bar:32} {percent:>3}%  {elapsed}");
         let bar = ProgressBar::hidden().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-        Self { quiet, started: Instant::now(), bar, bar_shown: AtomicBool::new(false) }
+        Self {
+            quiet,
+            started: Instant::now(),
+            bar,
+            bar_shown: AtomicBool::new(false),
+            embedding: None,
+            products: Mutex::default(),
+        }
+    }
+
+    pub fn embedded(embedding: Embedding) -> Self {
+        let mut console = Self::new(true);
+        console.embedding = Some(embedding);
+        console
+    }
+
+    /// Adds to what the embedding program gets, if there is one.
+    pub fn hand_back(&self, add: impl FnOnce(&mut Products)) {
+        if self.embedding.is_some() {
+            add(&mut self.products.lock().unwrap_or_else(PoisonError::into_inner));
+        }
+    }
+
+    pub fn into_products(self) -> Products {
+        std::mem::take(&mut self.products.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    pub fn check_cancelled(&self) -> trodden::Result<()> {
+        self.embedding.as_ref().map_or(Ok(()), Embedding::check_cancelled)
     }
 
     /// Says what was found or decided.
     pub fn note(&self, text: impl Display) {
+        self.hand_back(|products| products.notes.push(text.to_string()));
         if !self.quiet {
             self.print(text);
         }
     }
 
-    /// Prints a warning or an error.
-    pub fn alert(&self, level: &str, text: impl Display) {
-        self.print(format_args!("{level}: {text}"));
+    pub fn warn(&self, text: impl Display) {
+        self.hand_back(|products| products.warnings.push(text.to_string()));
+        if self.embedding.is_none() {
+            self.print(format_args!("warning: {text}"));
+        }
+    }
+
+    pub fn fail(&self, text: impl Display) {
+        self.print(format_args!("error: {text}"));
     }
 
     fn print(&self, text: impl Display) {
@@ -72,7 +115,7 @@ impl Progress for Console {
             self.bar.set_draw_target(ProgressDrawTarget::stderr());
         }
         self.bar.inc(done);
-        Ok(())
+        self.check_cancelled()
     }
 }
 

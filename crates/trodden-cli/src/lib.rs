@@ -2,13 +2,19 @@
 
 mod commands;
 mod console;
+mod embed;
 mod options;
+mod settings;
 
 use std::{ffi::OsString, io, num::NonZeroUsize};
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use self::{commands::Command, console::Console};
+pub use self::{
+    embed::{Embedding, MEMORY, Products},
+    settings::{CorridorSettings, TripSettings},
+};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -34,6 +40,39 @@ struct Cli {
     quiet: bool,
 }
 
+impl Cli {
+    fn run(&self, console: &Console) -> anyhow::Result<()> {
+        on_threads(self.threads.map(usize::from), || self.command.run(console))?
+    }
+}
+
+/// Does some work on threads of its own, one for each core unless their number is given. Unlike a pool
+/// that lives on, they leave nothing behind that a forked process would wait for.
+///
+/// # Errors
+/// If the system has no more threads.
+pub fn on_threads<T: Send>(threads: Option<usize>, work: impl FnOnce() -> T + Send) -> anyhow::Result<T> {
+    let threads = threads.or_else(|| std::thread::available_parallelism().ok().map(NonZeroUsize::get));
+    Ok(rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(1)).build()?.install(work))
+}
+
+/// Runs a command and its arguments inside this program, and prints nothing.
+///
+/// # Errors
+/// Where the command line would fail. The cause is a [`clap::Error`] if the arguments cannot be parsed.
+pub fn call(arguments: impl IntoIterator<Item = OsString>, embedding: Embedding) -> anyhow::Result<Products> {
+    let console = Console::embedded(embedding);
+    Cli::try_parse_from(std::iter::once("trodden".into()).chain(arguments))?.run(&console)?;
+    Ok(console.into_products())
+}
+
+/// The long names of a command's options.
+pub fn options_of(command: &str) -> Vec<String> {
+    let cli = Cli::command();
+    let options = cli.find_subcommand(command).into_iter().flat_map(clap::Command::get_arguments);
+    options.filter_map(clap::Arg::get_long).map(str::to_owned).collect()
+}
+
 /// Runs the command line, whose first argument is the program's name, and returns the exit code:
 /// 0 for done, 1 if the input or the machine stopped it, and 2 for wrong usage.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
@@ -45,24 +84,27 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         }
     };
     let console = Console::new(cli.quiet);
-    let threads =
-        cli.threads.map(usize::from).or(std::thread::available_parallelism().ok().map(NonZeroUsize::get));
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(1)).build();
-    match pool.map_err(anyhow::Error::from).and_then(|pool| pool.install(|| cli.command.run(&console))) {
+    match cli.run(&console) {
         Ok(()) => 0,
         // Whoever read the results, such as `head`, has seen enough.
         Err(error)
             if error
-                .downcast_ref::<io::Error>()
-                .is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe) =>
+                .chain()
+                .filter_map(|cause| cause.downcast_ref::<io::Error>())
+                .any(|cause| cause.kind() == io::ErrorKind::BrokenPipe) =>
         {
             0
         }
         Err(error) => {
-            console.alert("error", format_args!("{error:#}"));
-            let is_usage = matches!(error.downcast_ref(), Some(trodden_io::Error::Option(_)))
-                || matches!(error.downcast_ref(), Some(trodden::Error::Invalid { .. }));
-            if is_usage { 2 } else { 1 }
+            console.fail(format_args!("{error:#}"));
+            if is_wrong_usage(&error) { 2 } else { 1 }
         }
     }
+}
+
+/// Whether the options are at fault, and not the input or the machine.
+pub fn is_wrong_usage(error: &anyhow::Error) -> bool {
+    matches!(error.downcast_ref(), Some(trodden_io::Error::Option(_)))
+        || matches!(error.downcast_ref(), Some(trodden_live::Error::Io(trodden_io::Error::Option(_))))
+        || matches!(error.downcast_ref(), Some(trodden::Error::Invalid { .. }))
 }

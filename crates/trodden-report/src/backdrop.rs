@@ -20,8 +20,12 @@ pub(crate) struct Backdrop {
 }
 
 impl Backdrop {
-    /// Also returns the grid that suits the data.
-    pub fn of(fixes: &Fixes) -> (Quantiser, Self) {
+    pub fn is_empty(&self) -> bool {
+        self.fixes == 0
+    }
+
+    /// Also returns the grid that suits the data, unless one is given.
+    pub fn of(fixes: &Fixes, grid: Option<Quantiser>) -> (Quantiser, Self) {
         // Picking by the position itself makes the sample the same in any order of rows.
         let bar = (u64::MAX / fixes.len().max(1) as u64).saturating_mul(MOST_DOTS as u64);
         let is_picked = |point: &Point| {
@@ -35,7 +39,9 @@ impl Backdrop {
         let geographic = fixes.space() == Space::Geographic;
         let [xs, ys] =
             [|point: &Point| point.x, |point: &Point| point.y].map(|axis| range(sample.iter().map(axis)));
-        let quantiser = if geographic {
+        let quantiser = if let Some(grid) = grid {
+            grid
+        } else if geographic {
             let across_seam = range(sample.iter().map(|point| point.x.rem_euclid(360.0)));
             let xs = if across_seam[1] - across_seam[0] < xs[1] - xs[0] - 1.0 { across_seam } else { xs };
             Quantiser { geographic, origin: [xs, ys].map(|[low, high]| f64::midpoint(low, high)), unit: 1e-5 }

@@ -33,6 +33,7 @@ pub struct Report {
     quantiser: Quantiser,
     backdrop: Backdrop,
     tiles: Option<Tiles>,
+    live: bool,
     outliers: Option<OutliersPart>,
     corridors: Option<CorridorsPart>,
     routes: Option<RoutesPart>,
@@ -41,7 +42,17 @@ pub struct Report {
 impl Report {
     /// A page with only its backdrop: the density of `fixes`. Planar data has no use for `tiles`.
     pub fn new(title: &str, fixes: &Fixes, tiles: Option<Tiles>) -> Self {
-        let (quantiser, backdrop) = Backdrop::of(fixes);
+        Self::on_grid(title, fixes, tiles, None)
+    }
+
+    /// A page that asks its server for alerts and for fresh data. It keeps the grid of an `earlier` one.
+    pub fn live(title: &str, fixes: &Fixes, tiles: Option<Tiles>, earlier: Option<&Self>) -> Self {
+        let grid = earlier.filter(|earlier| !earlier.backdrop.is_empty()).map(|earlier| earlier.quantiser);
+        Self { live: true, ..Self::on_grid(title, fixes, tiles, grid) }
+    }
+
+    fn on_grid(title: &str, fixes: &Fixes, tiles: Option<Tiles>, grid: Option<Quantiser>) -> Self {
+        let (quantiser, backdrop) = Backdrop::of(fixes, grid);
         let (space, tiles) = (fixes.space(), tiles.filter(|_| fixes.space() == Space::Geographic));
         Self {
             title: title.to_owned(),
@@ -49,6 +60,7 @@ impl Report {
             quantiser,
             backdrop,
             tiles,
+            live: false,
             outliers: None,
             corridors: None,
             routes: None,
@@ -81,7 +93,13 @@ impl Report {
     /// # Errors
     /// If `out` fails.
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        page::write(&serde_json::to_string(self)?, self.backdrop.wants_land, self.tiles.as_ref(), out)
+        page::write(
+            &serde_json::to_string(self)?,
+            self.backdrop.wants_land,
+            self.live,
+            self.tiles.as_ref(),
+            out,
+        )
     }
 }
 

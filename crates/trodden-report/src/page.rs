@@ -12,7 +12,7 @@ const STYLE: &str = include_str!("../web/style.css");
 const DECK: &str = include_str!("../web/vendor/deck.js");
 const LAND: &str = include_str!("../web/vendor/land.json");
 /// Each comes after those that it imports.
-const MODULES: [&str; 13] = [
+const MODULES: [&str; 14] = [
     include_str!("../web/data.js"),
     include_str!("../web/dom.js"),
     include_str!("../web/format.js"),
@@ -25,6 +25,7 @@ const MODULES: [&str; 13] = [
     include_str!("../web/corridors.js"),
     include_str!("../web/routes.js"),
     include_str!("../web/method.js"),
+    include_str!("../web/live.js"),
     include_str!("../web/main.js"),
 ];
 
@@ -61,6 +62,7 @@ impl FromStr for Tiles {
 pub(crate) fn write(
     data: &str,
     with_land: bool,
+    is_live: bool,
     tiles: Option<&Tiles>,
     out: &mut dyn Write,
 ) -> io::Result<()> {
@@ -74,6 +76,8 @@ pub(crate) fn write(
             _ if index % 2 == 0 => piece,
             "style" => STYLE,
             "tile-origin" => tiles.map_or("", Tiles::origin),
+            "connect" if is_live => "'self'",
+            "connect" => "'none'",
             "data" => &data,
             "land" if with_land => LAND,
             "deck" => DECK,

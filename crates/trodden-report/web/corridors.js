@@ -82,7 +82,20 @@ export class CorridorsView {
     this.panel = [head, this.#list];
   }
 
+  /** @param {CorridorsView} earlier It showed older data, and the user's choices carry over. */
+  succeed(earlier) {
+    this.period.value = earlier.period.value;
+    this.#fill();
+    const id = earlier.#chosen?.row.corridor;
+    this.#choose(this.#shown.find(({ row }) => row.corridor === id) ?? null, false);
+  }
+
   open() {
+    this.#fill();
+    this.#choose(null);
+  }
+
+  #fill() {
     this.#shown = this.data.corridors.filter(({ row }) => (row.within ?? "") === this.set.value);
     const rows = this.#shown.map((corridor) => {
       const { row } = corridor;
@@ -101,7 +114,6 @@ export class CorridorsView {
       );
     });
     this.#list.replaceChildren(...rows);
-    this.#choose(null);
   }
 
   close() {
@@ -109,9 +121,9 @@ export class CorridorsView {
   }
 
   /** @param {Corridor?} corridor */
-  #choose(corridor) {
+  #choose(corridor, scroll = true) {
     this.#chosen = corridor;
-    markCurrent(this.#list, corridor ? this.#shown.indexOf(corridor) : -1);
+    markCurrent(this.#list, corridor ? this.#shown.indexOf(corridor) : -1, scroll);
     this.#draw();
   }
 

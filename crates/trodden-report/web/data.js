@@ -87,6 +87,21 @@
 /** @typedef {{summary: Summary & {routes: number}, routes: Route[]}} Routes */
 
 /**
+ * @typedef {object} Alert
+ * @property {string} id
+ * @property {string} alert
+ * @property {string} time
+ * @property {string?} object
+ * @property {string?} trip
+ * @property {string} reason
+ * @property {string} [kind]
+ * @property {number} [lon]
+ * @property {number} [lat]
+ * @property {number} [x]
+ * @property {number} [y]
+ */
+
+/**
  * @typedef {object} Report
  * @property {string} title
  * @property {boolean} geographic
@@ -94,6 +109,7 @@
  * @property {number} unit
  * @property {{fixes: number, dots: Packed, bounds: Place[]}} backdrop
  * @property {string?} tiles
+ * @property {boolean} live
  * @property {Outliers?} outliers
  * @property {Corridors?} corridors
  * @property {Routes?} routes

@@ -81,10 +81,10 @@ export const listRow = ({ rank, name, figure, note }, click) =>
     ),
   );
 
-/** @type {(list: HTMLElement, index: number) => void} */
-export function markCurrent(list, index) {
+/** @type {(list: HTMLElement, index: number, scroll?: boolean) => void} */
+export function markCurrent(list, index, scroll = true) {
   list.querySelector("[aria-current]")?.removeAttribute("aria-current");
   const row = list.children[index]?.firstElementChild;
   row?.setAttribute("aria-current", "true");
-  row?.scrollIntoView({ block: "nearest" });
+  if (scroll) row?.scrollIntoView({ block: "nearest" });
 }

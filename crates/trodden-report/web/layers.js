@@ -12,7 +12,7 @@ const ARROW_SPACING_PX = 110;
 /** The outlines are good to about this, so they go when a pixel shows much less. */
 const COAST_DETAIL_M = 100;
 
-const dotPlaces = unpack(report.backdrop.dots);
+let [dots, dotPlaces] = [report.backdrop.dots, unpack(report.backdrop.dots)];
 const coastStrokes = coasts().map((path) => ({ path, width: 1 }));
 
 /** @type {(id: string, strokes: Stroke[], name: string, opacity?: number) => Layer} */
@@ -74,6 +74,7 @@ export function arrows(strokes, pixel) {
 
 /** @param {number} pixel */
 export function backdropLayers(pixel) {
+  if (dots !== report.backdrop.dots) [dots, dotPlaces] = [report.backdrop.dots, unpack(report.backdrop.dots)];
   const opacity = Math.min(0.7, Math.max(0.25, 110 / Math.sqrt(dotPlaces.length)));
   const coast = strokeLayer("coast", pixel > COAST_DETAIL_M ? coastStrokes : [], "peer", 0.7);
   return [coast, dotLayer("dots", dotPlaces, 0.9, "dots", opacity)];

@@ -2,6 +2,7 @@
 import { CorridorsView } from "./corridors.js";
 import { report } from "./data.js";
 import { byId, html } from "./dom.js";
+import { AlertsView, keepFresh } from "./live.js";
 import { MapView } from "./map.js";
 import { methodPanel } from "./method.js";
 import { RoutesView } from "./routes.js";
@@ -36,6 +37,7 @@ if (report.outliers) {
 }
 if (report.corridors) views.Corridors = new CorridorsView(report.corridors, mapView);
 if (report.routes) views.Routes = new RoutesView(report.routes, mapView);
+if (report.live) views.Alerts = new AlertsView(mapView);
 views.Method = { panel: methodPanel() };
 
 document.title = `${report.title} · Trodden`;
@@ -49,3 +51,24 @@ document.addEventListener("keydown", (event) => {
 watchTheme(() => mapView.repaint());
 openView(Object.keys(views)[0]);
 mapView.fitAll();
+
+/** Puts fresh corridors in place of the old, and leaves the camera and the scroll where they are. */
+function refresh() {
+  const earlier = views.Corridors;
+  // A slider that is being dragged must not be replaced.
+  if (!report.corridors || !(earlier instanceof CorridorsView) || earlier.period.matches(":active")) return;
+  const [corridors, method] = [new CorridorsView(report.corridors, mapView), { panel: methodPanel() }];
+  corridors.succeed(earlier);
+  const shown = currentView === earlier ? corridors : currentView === views.Method ? method : null;
+  Object.assign(views, { Corridors: corridors, Method: method });
+  if (!shown) return;
+  const panel = byId("panel");
+  const scrolls = [panel, ...panel.children].map((part) => part.scrollTop);
+  currentView = shown;
+  panel.replaceChildren(...shown.panel);
+  [panel, ...panel.children].forEach((part, at) => {
+    part.scrollTop = scrolls[at] ?? 0;
+  });
+}
+
+if (report.live) keepFresh(refresh, byId("title"));

@@ -21,6 +21,8 @@ const MARGIN_PX = 44;
 export class MapView {
   /** @type {Scene} */
   #scene = { layers: () => [], legend: [] };
+  /** @type {Scene} It stays when the scene changes. */
+  #overlay = { layers: () => [], legend: [] };
   /** @type {{pixel: number, layers: Layer[]}?} */
   #drawn = null;
   /** @type {{target: Place, zoom: number}} */
@@ -60,16 +62,30 @@ export class MapView {
   /** @param {Scene} scene */
   show(scene) {
     this.#scene = scene;
-    byId("card").hidden = !scene.card;
-    byId("card").replaceChildren(...(scene.card ?? []));
-    const entries = [...scene.legend, ["Fixes", "dots", 0]].map(([text, name, width]) => {
-      const style = width
-        ? `height: ${width}px; background: var(--${name})`
-        : `border-top: 2px dotted var(--${name})`;
-      return html("li", {}, html("span", { class: "swatch", style }), `${text}`);
-    });
+    const card = scene.card ?? this.#overlay.card;
+    byId("card").hidden = !card;
+    byId("card").replaceChildren(...(card ?? []));
+    const entries = [...scene.legend, ...this.#overlay.legend, ["Fixes", "dots", 0]].map(
+      ([text, name, width]) => {
+        const style = width
+          ? `height: ${width}px; background: var(--${name})`
+          : `border-top: 2px dotted var(--${name})`;
+        return html("li", {}, html("span", { class: "swatch", style }), `${text}`);
+      },
+    );
     byId("legend").replaceChildren(...entries);
     this.repaint();
+  }
+
+  /** @param {Scene} overlay */
+  overlay(overlay) {
+    this.#overlay = overlay;
+    this.show(this.#scene);
+  }
+
+  /** @param {Place} place */
+  centre(place) {
+    this.#look(place, this.#camera.zoom);
   }
 
   repaint() {
@@ -113,7 +129,11 @@ export class MapView {
     if (this.#drawn?.pixel !== roughPixel) {
       this.#drawn = {
         pixel: roughPixel,
-        layers: [...backdropLayers(roughPixel), ...this.#scene.layers(roughPixel)],
+        layers: [
+          ...backdropLayers(roughPixel),
+          ...this.#scene.layers(roughPixel),
+          ...this.#overlay.layers(roughPixel),
+        ],
       };
     }
     const [halfWidth, halfHeight] = [byId("map").clientWidth, byId("map").clientHeight].map(

@@ -23,6 +23,13 @@ const flatten = (east, north) =>
 /** @type {(cell: Place) => Place} */
 export const placeOf = ([x, y]) => flatten(x * report.unit, y * report.unit);
 
+/** @type {(x: number, y: number) => Place} From a longitude and a latitude, or planar coordinates. */
+export const placeAt = (x, y) =>
+  flatten(
+    report.geographic ? ((x - report.origin[0] + 900) % 360) - 180 : x - report.origin[0],
+    y - report.origin[1],
+  );
+
 /** @param {Packed} packed */
 export function unpack(packed) {
   const places = [];

@@ -4,7 +4,7 @@ use trodden_io::tables;
 
 use crate::{
     console::{Console, counted},
-    options::{GroupedArgs, Loaded, OutputArgs, Outputs, widening_advice},
+    options::{Extras, GroupedArgs, Loaded, OutputArgs, Outputs, widening_advice},
 };
 
 /// Label trips from examples among them
@@ -26,8 +26,11 @@ pub(crate) struct Classify {
 impl Classify {
     pub fn run(&self, console: &Console) -> Result<()> {
         let results = Outputs::beside(&self.source.input.paths).results(&self.output)?;
-        let Loaded { trips, groups, summary, .. } =
-            self.source.load_from(&self.source.input, Some(&self.label), None, console)?;
+        let Loaded { trips, groups, summary, .. } = self.source.load_from(
+            &self.source.input,
+            Extras { label: Some(&self.label), ..Extras::default() },
+            console,
+        )?;
         let label = |trip| self.source.label_of(&trips, trip);
         let are_examples: Vec<bool> = (0..trips.len()).map(|trip| !label(trip).is_empty()).collect();
         let predictions = Grouped::new(&trips, &groups).classify(label);
@@ -49,10 +52,7 @@ impl Classify {
         ));
         if labelled + examples < trips.len() {
             let rest = counted(trips.len() - labelled - examples, "trip");
-            console.alert(
-                "warning",
-                format_args!("{rest} had no group with an example; {}", widening_advice(&groups)),
-            );
+            console.warn(format_args!("{rest} had no group with an example; {}", widening_advice(&groups)));
         }
         let table = tables::predictions(&predictions, &are_examples, &trips, &self.source.cutting.keep);
         let summary = summary.counting("examples", examples).counting("labelled", labelled);

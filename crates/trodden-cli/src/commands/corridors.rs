@@ -1,9 +1,9 @@
-use std::{num::NonZeroUsize, path::PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use trodden::{
-    Corridor, CorridorOptions, Fixes, Method, Partition, Passage, Setting, Stream, StreamOptions,
-    StreamRules, TraclusOptions, TripOptions, Trips,
+    Corridor, CorridorOptions, Fixes, Partition, Passage, Setting, Stream, StreamOptions, StreamRules,
+    TraclusOptions, TripOptions, Trips,
 };
 use trodden_io::{
     Error, Summary,
@@ -12,7 +12,7 @@ use trodden_io::{
 
 use crate::{
     console::{Console, counted},
-    options::{InputArgs, OutputArgs, Outputs, ReportArgs, StreamArgs, note_rows},
+    options::{DrawingArgs, InputArgs, OutputArgs, Outputs, ReportArgs, StreamArgs, note_rows},
 };
 
 const SHOWN: [&str; 7] = ["corridor", "within", "traffic", "objects", "length_m", "width_m", "speed_mps"];
@@ -43,46 +43,16 @@ pub(crate) struct Corridors {
     usage: Option<PathBuf>,
     #[command(flatten)]
     drawing: DrawingArgs,
+    /// Have TRACLUS keep the two directions apart, as the other methods do
+    #[arg(long)]
+    directed: bool,
+    /// Find a set of corridors for each value of a column, or each hour, weekday or month in --timezone
+    #[arg(long, value_name = "KEY")]
+    within: Option<String>,
     #[command(flatten)]
     stream: StreamArgs,
     #[command(flatten, next_help_heading = None)]
     input: InputArgs,
-}
-
-#[derive(Debug, clap::Args)]
-#[command(next_help_heading = "Corridors")]
-struct DrawingArgs {
-    /// Use only movement from this time on
-    #[arg(long, value_name = "TIME")]
-    from: Option<String>,
-    /// Use only movement before this time
-    #[arg(long, value_name = "TIME")]
-    until: Option<String>,
-    /// Find a set of corridors for each value of a column, or each hour, weekday or month in --timezone
-    #[arg(long, value_name = "KEY")]
-    within: Option<String>,
-    /// The fewest distinct objects that make a corridor [default: 3, or 2 among under five]
-    #[arg(long, value_name = "N", value_parser = crate::options::count)]
-    min_objects: Option<NonZeroUsize>,
-    /// The fewest passes that make a corridor (MinLns) [default: derived]
-    #[arg(long, value_name = "N", value_parser = crate::options::count)]
-    min_traffic: Option<NonZeroUsize>,
-    /// How corridors are drawn
-    #[arg(long, default_value = "ridges")]
-    method: MethodArg,
-    /// Have TRACLUS keep the two directions apart, as the other methods do
-    #[arg(long)]
-    directed: bool,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum MethodArg {
-    /// Follow the traffic round bends, from junction to junction
-    Ridges,
-    /// As in the CC_TRS paper: DBSCAN over the micro-clusters, and a swept line for each cluster
-    Paper,
-    /// Batch TRACLUS, with no micro-clusters
-    Traclus,
 }
 
 /// What came of all the fixes, or of those with one value of `--within`.
@@ -97,7 +67,7 @@ struct Set {
 
 impl Corridors {
     pub fn run(&self, console: &Console) -> Result<()> {
-        let (options, within) = (self.options()?, self.input.within(self.drawing.within.as_deref())?);
+        let (options, within) = (self.options()?, self.input.reading.within(self.within.as_deref())?);
         let mut outputs = Outputs::beside(&self.input.paths);
         let (results, report) = (outputs.results(&self.output)?, self.report.open(&mut outputs)?);
         let (micro, usage) = (outputs.table(self.micro.as_deref())?, outputs.table(self.usage.as_deref())?);
@@ -114,11 +84,13 @@ impl Corridors {
         let sets: Vec<Set> = parts.into_iter().map(find).collect::<Result<_>>()?;
 
         if sets.iter().all(|set| set.corridors.all.is_empty()) {
-            console.alert("warning", format_args!("there is no corridor; {}", self.drawing.why_none()));
+            console.warn(format_args!("there is no corridor; {}", self.drawing.why_none()));
         }
 
         let lines = |of: fn(&Set) -> &[Corridor]| -> Vec<_> {
-            sets.iter().map(|set| CorridorSet { within: set.name.as_deref(), corridors: of(set) }).collect()
+            sets.iter()
+                .map(|set| CorridorSet { within: set.name.as_deref(), ..CorridorSet::of(of(set)) })
+                .collect()
         };
         if let Some(output) = micro {
             output.write(&tables::micro_clusters(&lines(|set| &set.micro_clusters), rules.space), console)?;
@@ -131,13 +103,14 @@ impl Corridors {
                 );
                 before += set.corridors.all.len();
             }
-            output.write_all(&all, console)?;
+            if let Some(first) = all.first() {
+                output.write_parts(first, console, |add| all.iter().try_for_each(add))?;
+            }
         }
         let summaries: Vec<_> =
             sets.iter().map(|set| (set.name.as_deref().unwrap_or_default(), &set.summary)).collect();
-        let summary = Summary::of_sets(&summaries)
-            .context("there are no fixes")?
-            .within(self.drawing.within.as_deref());
+        let summary =
+            Summary::of_sets(&summaries).context("there are no fixes")?.within(self.within.as_deref());
         let corridors = lines(|set| &set.corridors.all);
         if let Some((report, page)) = report.zip(page) {
             report.write(&page.with_corridors(&corridors, &summary), console)?;
@@ -162,13 +135,13 @@ impl Corridors {
             gap: gap.map_or(Setting::Auto, Setting::Fixed),
             ..TripOptions::default()
         };
-        let is_batch = self.drawing.method == MethodArg::Traclus;
+        let is_batch = self.drawing.is_traclus();
         let trips = (is_batch || self.usage.is_some())
             .then(|| trodden::find_trips(&fixes, &cutting, console))
             .transpose()?;
         let mut micro_clusters = Vec::new();
         let (corridors, summary) = if let Some(trips) = trips.as_ref().filter(|_| is_batch) {
-            let (used, options) = (trips.fixes_used() as u64, self.drawing.traclus(&rules));
+            let (used, options) = (trips.fixes_used() as u64, self.traclus(&rules, options));
             note_rows(used, trips.dropped(), console);
             let summary = Summary::of_trips(used + trips.dropped().total(), trips).with_traclus(&options);
             (trodden::traclus(trips, &options, console)?, summary)
@@ -194,44 +167,21 @@ impl Corridors {
     }
 
     fn options(&self) -> trodden_io::Result<CorridorOptions> {
-        let DrawingArgs { ref from, ref until, min_objects, min_traffic, method, .. } = self.drawing;
-        let zone = self.input.options(&[])?.timezone;
-        let time = |text: &Option<String>| {
-            text.as_ref().map(|text| trodden_io::parse_time(text, zone.as_ref())).transpose()
-        };
-        let (from, until) = (time(from)?, time(until)?);
-        if from.zip(until).is_some_and(|(from, until)| from >= until) {
-            return Err(Error::Option("--from must be before --until".to_owned()));
+        let options = self.drawing.options(&self.input.reading.options()?)?;
+        if self.drawing.is_traclus() && (options.from.or(options.until).is_some() || self.micro.is_some()) {
+            let problem =
+                "TRACLUS has no micro-clusters for --micro, --from or --until; choose times with --where";
+            return Err(Error::Option(problem.to_owned()));
         }
-        if method == MethodArg::Traclus && (from.or(until).is_some() || self.micro.is_some()) {
-            return Err(Error::Option(
-                "TRACLUS has no micro-clusters for --micro, --from or --until; choose times with --where"
-                    .to_owned(),
-            ));
-        }
-        let method = if method == MethodArg::Paper { Method::Paper } else { Method::Ridges };
-        Ok(CorridorOptions { method, from, until, min_objects, min_traffic })
-    }
-}
-
-impl DrawingArgs {
-    /// The likeliest reason for finding nothing, and its remedy.
-    fn why_none(&self) -> &'static str {
-        if self.from.is_some() || self.until.is_some() {
-            "check that --from and --until lie within the data, or widen them"
-        } else if self.min_traffic.is_some() || self.min_objects.is_some_and(|objects| objects.get() > 1) {
-            "lower --min-traffic or --min-objects"
-        } else {
-            "--min-objects 1 admits the ways of a single object, and --radius must be well under a way's length and over its scatter"
-        }
+        Ok(options)
     }
 
-    fn traclus(&self, rules: &StreamRules) -> TraclusOptions {
+    fn traclus(&self, rules: &StreamRules, options: &CorridorOptions) -> TraclusOptions {
         TraclusOptions {
             radius: rules.radius,
             resolution: rules.resolution,
-            min_lines: self.min_traffic,
-            min_objects: self.min_objects,
+            min_lines: options.min_traffic,
+            min_objects: options.min_objects,
             directed: self.directed,
         }
     }
@@ -242,13 +192,23 @@ pub(super) fn summarise(fixes: Fixes, rules: StreamRules, console: &Console) -> 
     let mut stream = Stream::new(rules);
     stream.push(fixes, console)?;
     stream.finish();
+    note_rules(&rules, console);
+    note_stream(&stream, console);
+    Ok(stream)
+}
+
+fn note_rules(rules: &StreamRules, console: &Console) {
+    let limit = rules.speed_limit.map(|limit| format!(", speed limit {}", limit.speed)).unwrap_or_default();
+    console.note(format_args!("Radius {}, life {}, gap {}{limit}", rules.radius, rules.life, rules.gap));
+}
+
+pub(super) fn note_stream(stream: &Stream, console: &Console) {
+    let rules = stream.rules();
     let (tally, dropped) = (stream.tally(), stream.dropped());
     if stream.has_untimed() {
         console
             .note("Tracks with no times use the order of their fixes: all start together, at a fix a second");
     }
-    let limit = rules.speed_limit.map(|limit| format!(", speed limit {}", limit.speed)).unwrap_or_default();
-    console.note(format_args!("Radius {}, life {}, gap {}{limit}", rules.radius, rules.life, rules.gap));
     note_rows(stream.rows_used(), dropped, console);
     let room = (tally.merged + tally.evicted > 0).then(|| {
         let [merged, evicted] = [tally.merged, tally.evicted].map(indicatif::HumanCount);
@@ -261,21 +221,16 @@ pub(super) fn summarise(fixes: Fixes, rules: StreamRules, console: &Console) -> 
         room.unwrap_or_default()
     ));
     if 4 * tally.evicted_segments > tally.segments {
-        console.alert(
-            "warning",
-            "the cap evicted over a quarter of the movement; raise --max-clusters or --radius",
-        );
+        console.warn("the cap evicted over a quarter of the movement; raise --max-clusters or --radius");
     }
     if rules.partition == Partition::Steps
         && tally.length_m < tally.segments as f64 * rules.radius.metres() / 4.0
     {
         let advice = "lower --radius, or use --partition mdl";
-        console.alert(
-            "warning",
-            format_args!("the steps are too short for this radius to tell their directions apart; {advice}"),
-        );
+        console.warn(format_args!(
+            "the steps are too short for this radius to tell their directions apart; {advice}"
+        ));
     }
-    Ok(stream)
 }
 
 /// One set among several may be empty, but not the only one.

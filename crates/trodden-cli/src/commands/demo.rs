@@ -43,8 +43,10 @@ impl Demo {
         console.note(format_args!("This data is simulated: {cabs} in an invented city, {size}"));
         let page = Report::new("A simulated taxi fleet", &fixes, None);
 
-        let (trips, options) = (TripArgs::default().find_trips(&fixes, console)?, OutlierOptions::default());
-        let outliers = outliers::score(&trips, &options, console)?;
+        let (trips, options) =
+            (TripArgs::default().find_trips(&fixes, None, console)?, OutlierOptions::default());
+        let outliers = trodden::find_outliers(&trips, &options, console)?;
+        outliers::note_scores(&trips, &outliers, &options.groups, console)?;
         console.note(against_truth(&trips, &outliers, &fares));
         let ranking = tables::outliers(&trips, &outliers, None, &[]);
         let summary = Summary::of_trips(fixes.len() as u64, &trips)
@@ -58,7 +60,7 @@ impl Demo {
         let stream = corridors::summarise(fixes, rules, console)?;
         let found = stream.corridors(&options, console)?;
         corridors::note_corridors(&found, console);
-        let sets = [CorridorSet { within: None, corridors: &found.all }];
+        let sets = [CorridorSet::of(&found.all)];
         let page = page.with_corridors(&sets, &Summary::of_stream(&stream, &options).with_corridors(&found));
         write("corridors.geojson", &tables::corridors(&sets, rules.space))?;
 

@@ -10,7 +10,8 @@ use trodden_io::{
 
 use crate::{
     console::Console,
-    options::{GroupedArgs, Loaded, MethodArgs, OutputArgs, Outputs, count},
+    embed::shown_name,
+    options::{Extras, GroupedArgs, Loaded, MethodArgs, OutputArgs, Outputs, count},
 };
 
 const EXAMPLES: &str = "\
@@ -75,8 +76,12 @@ impl Evaluate {
         let (results, cells_output) = (outputs.results(&self.output)?, outputs.table(self.cells.as_deref())?);
         let (mut rows, mut cells, mut summaries) = (Vec::new(), Vec::new(), Vec::new());
         for path in &self.source.input.paths {
-            let (input, name) = (self.source.input.only(path), path.display().to_string());
-            let loaded = self.source.load_from(&input, Some(&self.label), None, console)?;
+            let (input, name) = (self.source.input.only(path), shown_name(path));
+            let loaded = self.source.load_from(
+                &input,
+                Extras { label: Some(&self.label), ..Extras::default() },
+                console,
+            )?;
             self.measure(&name, &loaded, &scorers, (&mut rows, &mut cells), console)
                 .with_context(|| name.clone())?;
             summaries.push((name, loaded.summary));

@@ -11,6 +11,7 @@ mod routes;
 mod similar;
 mod simulate;
 mod trips;
+mod watch;
 
 use crate::console::Console;
 
@@ -20,6 +21,7 @@ pub(crate) enum Command {
     Trips(trips::Trips),
     Outliers(outliers::Outliers),
     Corridors(corridors::Corridors),
+    Watch(watch::Watch),
     Features(features::Features),
     Routes(routes::Routes),
     Classify(classify::Classify),
@@ -36,6 +38,7 @@ impl Command {
             Self::Trips(command) => command.run(console),
             Self::Outliers(command) => command.run(console),
             Self::Corridors(command) => command.run(console),
+            Self::Watch(command) => command.run(console),
             Self::Features(command) => command.run(console),
             Self::Routes(command) => command.run(console),
             Self::Classify(command) => command.run(console),

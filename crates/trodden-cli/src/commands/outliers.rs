@@ -1,12 +1,15 @@
-use std::{num::NonZeroUsize, path::PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
-use trodden::{Grouping, OutlierOptions, Scorer, Trips, Unscored, tabular::Threshold};
-use trodden_io::{Error, tables};
+use trodden::{GroupOptions, Grouping, Model, OutlierOptions, Scorer, Trips, Unscored};
+use trodden_io::{Error, SavedModel, tables};
 
 use crate::{
     console::{Console, counted},
-    options::{GroupedArgs, Loaded, MethodArgs, OutputArgs, Outputs, ReportArgs, count, widening_advice},
+    options::{
+        Extras, FlagArgs, GroupedArgs, Loaded, MethodArgs, OutputArgs, Outputs, ReportArgs, load_model,
+        widening_advice,
+    },
 };
 
 pub(super) const SHOWN: [&str; 5] = ["rank", "score", "trip", "kind", "reason"];
@@ -14,6 +17,8 @@ pub(super) const SHOWN: [&str; 5] = ["rank", "score", "trip", "kind", "reason"];
 const EXAMPLES: &str = "\
 Examples:
   trodden outliers taxis.parquet -o trips.csv --report trips.html --by-object drivers.csv
+  trodden outliers may.parquet --save-model may.model -o may.csv
+  trodden outliers today.csv --model may.model
   trodden outliers airport.csv --single-group --features paper --detector abod
   trodden outliers ais.csv --within VesselType -o trips.csv
   trodden outliers ferries.csv --either-direction --top 20 -o odd.geojson
@@ -37,7 +42,11 @@ pub(crate) struct Outliers {
     #[arg(long, value_name = "FILE")]
     by_object: Option<PathBuf>,
     #[command(flatten)]
-    scoring: ScoringArgs,
+    models: ModelArgs,
+    #[command(flatten)]
+    flags: FlagArgs,
+    #[arg(long, value_name = "NAME", help = format!("Score by a published method: {}", Scorer::choices()))]
+    detector: Option<Scorer>,
     #[command(flatten)]
     settings: MethodArgs,
     #[command(flatten)]
@@ -45,59 +54,65 @@ pub(crate) struct Outliers {
 }
 
 #[derive(Debug, clap::Args)]
-#[command(next_help_heading = "Scores and flags")]
-struct ScoringArgs {
-    /// Flag the N most unusual trips [default: those above a threshold drawn from the scores]
-    #[arg(long, value_name = "N", value_parser = count)]
-    top: Option<NonZeroUsize>,
-    /// Draw that threshold by one of the published two-stage rules
-    #[arg(long, value_name = "RULE", conflicts_with = "top")]
-    threshold: Option<ThresholdArg>,
-    /// Score by a published method: knn, lof, abod, odin, nc, mod, mod+, dod, dod+, iforest, mcd, svm, pca,
-    /// copod or rod on MiPo's features, several of those with commas, or ibat, iboat, rapidlof or atdc
-    #[arg(long, value_name = "NAME")]
-    detector: Option<Scorer>,
+#[command(next_help_heading = "Models")]
+struct ModelArgs {
+    /// Keep what was learned, to score other trips by. The file holds real locations
+    #[arg(long, value_name = "FILE", conflicts_with = "detector")]
+    save_model: Option<PathBuf>,
+    /// Score by a saved model, with its parameters, groups and threshold
+    #[arg(long, value_name = "FILE", conflicts_with_all = LEARNING_OPTIONS)]
+    model: Option<PathBuf>,
 }
 
-#[derive(Debug, Clone, Copy, clap::ValueEnum)]
-enum ThresholdArg {
-    /// The median plus 3 deviations from it
-    Mad,
-    /// The mean plus 3 standard deviations
-    Sd,
-    /// The upper quartile plus 1.5 interquartile ranges
-    Iqr,
-}
+const LEARNING_OPTIONS: [&str; 7] =
+    ["save_model", "detector", "threshold", "source", "single_group", "either_direction", "within"];
 
 impl Outliers {
     pub fn run(&self, console: &Console) -> Result<()> {
-        if self.settings.are_set() && self.scoring.detector.is_none() {
+        if self.settings.are_set() && self.detector.is_none() {
             let problem = "--features, --bins, --neighbours and the like set a published method; choose one, such as --detector lof";
             bail!(Error::Option(problem.to_owned()));
         }
-        if self.settings.are_tabular() && matches!(self.scoring.detector, Some(Scorer::Baseline(_))) {
+        if self.settings.are_tabular() && matches!(self.detector, Some(Scorer::Baseline(_))) {
             bail!(Error::Option(
                 "that --detector works on the trips, and has no use for features or --smoothing".to_owned()
             ));
         }
-        let mut outputs = Outputs::beside(&self.source.input.paths);
+        let mut outputs = Outputs::beside(self.source.input.paths.iter().chain(&self.models.model));
         let (results, report) = (outputs.results(&self.output)?, self.report.open(&mut outputs)?);
         let (stretches, by_object) =
             (outputs.table(self.stretches.as_deref())?, outputs.table(self.by_object.as_deref())?);
-        let Loaded { trips, groups, summary, page } =
-            self.source.load_from(&self.source.input, None, report.as_ref(), console)?;
+        let (new_model, old_model) = (
+            outputs.file(self.models.save_model.as_deref())?,
+            load_model(self.models.model.as_deref(), console)?,
+        );
+        let extras = Extras { report: report.as_ref(), model: old_model.as_ref(), label: None };
+        let Loaded { trips, groups, summary, page, within } =
+            self.source.load_from(&self.source.input, extras, console)?;
         let options = OutlierOptions {
             groups,
-            method: self.scoring.detector.clone().map(|scorer| self.settings.options(scorer)),
-            threshold: self.scoring.threshold.map(|rule| match rule {
-                ThresholdArg::Mad => Threshold::Mad(3.0),
-                ThresholdArg::Sd => Threshold::Sd(3.0),
-                ThresholdArg::Iqr => Threshold::Iqr(1.5),
-            }),
-            top: self.scoring.top.map(NonZeroUsize::get),
+            method: self.detector.clone().map(|scorer| self.settings.options(scorer)),
+            threshold: self.flags.threshold(),
+            top: self.flags.top(),
         };
-
-        let outliers = score(&trips, &options, console)?;
+        let (learned, outliers) = match &old_model {
+            Some(saved) => {
+                (None, saved.model.score(&trips, options.groups.within.as_ref(), options.top, console)?)
+            }
+            None if new_model.is_some() => {
+                Model::fit(&trips, &options, console).map(|(model, outliers)| (Some(model), outliers))?
+            }
+            None => (None, trodden::find_outliers(&trips, &options, console)?),
+        };
+        if old_model.is_some() && outliers.scored() == 0 {
+            console.warn("no trip has peers in the model; check that it learned from the same places");
+        } else {
+            note_scores(&trips, &outliers, &options.groups, console)?;
+        }
+        if let Some((sink, model)) = new_model.zip(learned) {
+            ensure!(outliers.scored() > 0, "the model was not saved, since it has no group");
+            sink.save_model(SavedModel { model, within }, console)?;
+        }
         let summary = summary.with_outliers(&trips, &outliers, &options);
         let table =
             tables::outliers(&trips, &outliers, options.groups.within.as_ref(), &self.source.cutting.keep);
@@ -110,25 +125,32 @@ impl Outliers {
         if let Some((report, page)) = report.zip(page) {
             report.write(&page.with_outliers(&trips, &outliers, &table, &summary), console)?;
         }
-        results.write(&table, &SHOWN, &summary, console)
+        results.write(&table, &SHOWN, &summary, console)?;
+        drop(table);
+        console.hand_back(|products| products.scored = Some((trips, options.groups, outliers)));
+        Ok(())
     }
 }
 
-/// Scores the trips, and says what came of it.
-pub(super) fn score(trips: &Trips, options: &OutlierOptions, console: &Console) -> Result<trodden::Outliers> {
-    let (outliers, advice) =
-        (trodden::find_outliers(trips, options, console)?, widening_advice(&options.groups));
+/// Says what came of scoring.
+pub(super) fn note_scores(
+    trips: &Trips,
+    outliers: &trodden::Outliers,
+    groups: &GroupOptions,
+    console: &Console,
+) -> Result<()> {
+    let advice = widening_advice(groups);
     if outliers.scored() == 0 {
         let inside = outliers.verdicts().iter().filter(|verdict| **verdict == Err(Unscored::NoPeers)).count();
         ensure!(
-            !matches!(options.groups.grouping, Grouping::Between { .. }),
+            !matches!(groups.grouping, Grouping::Between { .. }),
             "only {} from the source to the destination, and 3 are needed; {advice}",
             counted(inside, "trip")
         );
-        console.alert("warning", format_args!("no trip has enough similar ones to be scored; {advice}"));
-        return Ok(outliers);
+        console.warn(format_args!("no trip has enough similar ones to be scored; {advice}"));
+        return Ok(());
     }
-    if options.groups.grouping == Grouping::Automatic && 2 * outliers.scored() < trips.len() {
+    if groups.grouping == Grouping::Automatic && 2 * outliers.scored() < trips.len() {
         console.note(format_args!("Most trips have too few others between the same places; {advice}"));
     }
     let faults = (0..trips.len())
@@ -146,5 +168,5 @@ pub(super) fn score(trips: &Trips, options: &OutlierOptions, console: &Console) 
         above.unwrap_or_default(),
         faults.unwrap_or_default()
     ));
-    Ok(outliers)
+    Ok(())
 }

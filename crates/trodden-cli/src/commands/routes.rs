@@ -6,7 +6,7 @@ use trodden_io::tables;
 
 use crate::{
     console::{Console, counted},
-    options::{GroupedArgs, Loaded, OutputArgs, Outputs, ReportArgs, widening_advice},
+    options::{Extras, GroupedArgs, Loaded, OutputArgs, Outputs, ReportArgs, widening_advice},
 };
 
 /// Find the distinct routes of each group, with their shares and a typical trip
@@ -29,8 +29,11 @@ impl Routes {
         let mut outputs = Outputs::beside(&self.source.input.paths);
         let (results, report) = (outputs.results(&self.output)?, self.report.open(&mut outputs)?);
         let members = outputs.table(self.members.as_deref())?;
-        let Loaded { trips, groups, summary, page } =
-            self.source.load_from(&self.source.input, None, report.as_ref(), console)?;
+        let Loaded { trips, groups, summary, page, .. } = self.source.load_from(
+            &self.source.input,
+            Extras { report: report.as_ref(), ..Extras::default() },
+            console,
+        )?;
         let routes = Grouped::new(&trips, &groups).routes();
         let on_routes: usize = routes.iter().map(|route| route.trips.len()).sum();
         console.note(format_args!(
@@ -39,10 +42,7 @@ impl Routes {
             counted(on_routes, "trip")
         ));
         if routes.is_empty() {
-            console.alert(
-                "warning",
-                format_args!("no three trips take one route; {}", widening_advice(&groups)),
-            );
+            console.warn(format_args!("no three trips take one route; {}", widening_advice(&groups)));
         }
         if let Some(output) = members {
             output.write(&tables::route_members(&routes, &trips, &self.source.cutting.keep), console)?;

@@ -1,6 +1,8 @@
 use std::{
-    io::{self, Write},
+    io,
+    num::NonZeroUsize,
     path::PathBuf,
+    time::{Duration, Instant},
 };
 
 use anyhow::Context;
@@ -8,18 +10,19 @@ use trodden::{
     Period, Progress,
     simulate::{Scenario, Simulation},
 };
-use trodden_io::{TableFormat, TableWriter, tables};
+use trodden_io::{Table, TableFormat, TableWriter, tables};
 
 use crate::{
     console::{Console, counted},
-    options::Outputs,
+    options::{Outputs, count},
 };
 
 const EXAMPLES: &str = "\
 Examples:
   trodden simulate -o fleet.csv --labels truth.csv --roads roads.geojson
   trodden simulate --trips 1000000 --objects 2000 -o large.parquet
-  trodden simulate | trodden outliers - -o trips.csv";
+  trodden simulate | trodden outliers - -o trips.csv
+  trodden simulate --pace 600 | trodden watch - --serve 8080";
 
 /// Make the GPS fixes of an invented taxi fleet, with known unusual fares
 #[derive(Debug, clap::Args)]
@@ -40,6 +43,12 @@ pub(crate) struct Simulate {
     /// Cabs
     #[arg(long, value_name = "N", default_value_t = Scenario::default().cabs)]
     objects: usize,
+    /// Replace each cab by one of a new name after this many fares
+    #[arg(long, value_name = "N", value_parser = count)]
+    shift: Option<NonZeroUsize>,
+    /// Write the fixes as their time comes, at this many times the speed of the clock
+    #[arg(long, value_name = "FACTOR", conflicts_with = "output", value_parser = pace)]
+    pace: Option<f64>,
     /// Places that fares run between, from 2 to 40
     #[arg(long, value_name = "N", default_value_t = Scenario::default().stands)]
     stands: usize,
@@ -54,10 +63,26 @@ pub(crate) struct Simulate {
     seed: u64,
 }
 
+fn pace(text: &str) -> Result<f64, &'static str> {
+    text.trim_end_matches('x')
+        .parse()
+        .ok()
+        .filter(|factor| (0.01..=1e9).contains(factor))
+        .ok_or("write a factor from 0.01, such as 60")
+}
+
 impl Simulate {
     pub fn run(&self, console: &Console) -> anyhow::Result<()> {
         let Self { trips: fares, objects: cabs, stands, unusual: unusual_share, interval, seed, .. } = *self;
-        let simulation = Simulation::new(&Scenario { fares, cabs, stands, unusual_share, interval, seed })?;
+        let simulation = Simulation::new(&Scenario {
+            fares,
+            cabs,
+            stands,
+            unusual_share,
+            interval,
+            shift_fares: self.shift,
+            seed,
+        })?;
         let mut outputs = Outputs::beside(&[]);
         let [output, labels, roads] =
             [&self.output, &self.labels, &self.roads].map(|path| outputs.table(path.as_deref()));
@@ -66,19 +91,33 @@ impl Simulate {
 
         console.begin("Simulating", fares as u64);
         let (mut fixes, mut truth) = (0, Vec::new());
-        let write = |format, out: &mut (dyn Write + Send)| {
-            let mut writer = TableWriter::new(format, &tables::fixes(&[]), out)?;
+        let run = |add: &mut dyn FnMut(&Table<'_>) -> io::Result<()>| {
+            let mut start = None;
             for slice in simulation {
-                writer.write(&tables::fixes(&slice.fixes))?;
+                for due in slice.fixes.chunk_by(|a, b| self.pace.is_none() || a.1.time == b.1.time) {
+                    if let Some(pace) = self.pace {
+                        let (clock, first) = *start.get_or_insert((Instant::now(), due[0].1.time));
+                        std::thread::sleep(
+                            Duration::from_secs_f64(due[0].1.time.seconds_since(first) / pace)
+                                .saturating_sub(clock.elapsed()),
+                        );
+                    }
+                    add(&tables::fixes(due))?;
+                }
                 console.advance(slice.fares.len() as u64).map_err(io::Error::other)?;
                 fixes += slice.fixes.len();
                 truth.extend(slice.fares.into_iter().filter(|_| labels.is_some()));
             }
-            writer.finish()
+            Ok(())
         };
-        match &output {
-            Some(output) => output.file.write(|out| write(output.format, out))?,
-            None => write(TableFormat::Csv, &mut io::stdout()).context("cannot write the fixes")?,
+        if let Some(output) = &output {
+            output.write_parts(&tables::fixes(&[]), console, run)?;
+        } else {
+            let mut out = io::stdout();
+            let writer = TableWriter::new(TableFormat::Csv, &tables::fixes(&[]), &mut out);
+            writer
+                .and_then(|mut writer| run(&mut |table| writer.write(table)))
+                .context("cannot write the fixes")?;
         }
         console.note(format_args!("Simulated {} in {}", counted(fares, "fare"), counted(fixes, "fix")));
         if let Some(labels) = &labels {

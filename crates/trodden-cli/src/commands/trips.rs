@@ -29,7 +29,7 @@ impl Trips {
     pub fn run(&self, console: &Console) -> anyhow::Result<()> {
         let results = Outputs::beside(&self.input.paths).results(&self.output)?;
         let input = self.input.read(&self.cutting.keep, None, None, console)?;
-        let trips = self.cutting.find_trips(&input.fixes, console)?;
+        let trips = self.cutting.find_trips(&input.fixes, None, console)?;
         let shown = ["trip", "object", "start_time", "points", "length_m", "duration_s"];
         let summary = Summary::of_trips(input.rows_read(), &trips);
         results.write(&tables::trips(&trips, &self.cutting.keep), &shown, &summary, console)

@@ -1,10 +1,10 @@
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 use trodden::{GroupOptions, Grouping, Length, Point, Space, Trips};
-use trodden_io::{Error, Summary};
+use trodden_io::{Error, SavedModel, Summary, Within};
 use trodden_report::Report;
 
-use super::{InputArgs, TripArgs, report::ReportOutput};
+use super::{InputArgs, ReadArgs, TripArgs, report::ReportOutput};
 use crate::console::Console;
 
 /// From the input to trips in groups.
@@ -20,7 +20,7 @@ pub(crate) struct GroupedArgs {
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Groups")]
-struct GroupArgs {
+pub(crate) struct GroupArgs {
     /// Use only trips that start near this place (LON,LAT or X,Y)
     #[arg(long, value_name = "X,Y", requires = "destination", allow_hyphen_values = true)]
     source: Option<Point>,
@@ -47,15 +47,36 @@ pub(crate) struct Loaded {
     pub groups: GroupOptions,
     pub summary: Summary,
     pub page: Option<Report>,
+    pub within: Option<Within>,
+}
+
+/// What only some commands need of their input.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Extras<'a> {
+    /// A column whose value [`GroupedArgs::label_of`] then gives. A file may lack it.
+    pub label: Option<&'a str>,
+    pub report: Option<&'a ReportOutput>,
+    /// It decides how trips are cut and grouped.
+    pub model: Option<&'a SavedModel>,
 }
 
 impl GroupArgs {
-    fn grouping(&self, space: Space) -> trodden_io::Result<Grouping> {
+    /// What trips must share, by the options or else by the model.
+    pub fn within(
+        &self,
+        reading: &ReadArgs,
+        model: Option<&SavedModel>,
+    ) -> trodden_io::Result<Option<Within>> {
+        model.map_or_else(|| reading.within(self.within.as_deref()), |saved| Ok(saved.within.clone()))
+    }
+
+    /// They have no strata yet.
+    pub fn options(&self, space: Space) -> trodden_io::Result<GroupOptions> {
         let checked = |point: Point| {
             let problem = || format!("{},{} is no place; write the longitude first", point.x, point.y);
             space.checked(point).ok_or_else(|| Error::Option(problem()))
         };
-        Ok(match self.source.zip(self.destination) {
+        let grouping = match self.source.zip(self.destination) {
             Some((source, destination)) => Grouping::Between {
                 source: checked(source)?,
                 destination: checked(destination)?,
@@ -63,33 +84,46 @@ impl GroupArgs {
             },
             None if self.single_group => Grouping::Single,
             None => Grouping::Automatic,
-        })
+        };
+        Ok(GroupOptions { grouping, either_direction: self.either_direction, within: None })
     }
 }
 
 impl GroupedArgs {
     pub fn load(&self, console: &Console) -> Result<Loaded> {
-        self.load_from(&self.input, None, None, console)
+        self.load_from(&self.input, Extras::default(), console)
     }
 
-    /// `label` is a column whose value [`label_of`](Self::label_of) then gives. A file may lack it.
     pub fn load_from(
         &self,
         input: &InputArgs,
-        label: Option<&str>,
-        report: Option<&ReportOutput>,
+        Extras { label, report, model }: Extras<'_>,
         console: &Console,
     ) -> Result<Loaded> {
-        let within = input.within(self.groups.within.as_deref())?;
+        let within = self.groups.within(&input.reading, model)?;
         let read = input.read(&self.cutting.keep, label, within.as_ref(), console)?;
-        let grouping = self.groups.grouping(read.fixes.space())?;
-        let trips = self.cutting.find_trips(&read.fixes, console)?;
-        let within = within.map(|within| within.strata(&trips)).transpose()?;
-        let groups = GroupOptions { grouping, either_direction: self.groups.either_direction, within };
+        let (model, space) = (model.map(|saved| &saved.model), read.fixes.space());
+        let learned_from = model.map_or(space, trodden::Model::space);
+        ensure!(
+            learned_from == space,
+            "the model's coordinates are {}, and the input's are {}; check --crs",
+            learned_from.name(),
+            space.name()
+        );
+        let mut groups =
+            model.map_or_else(|| self.groups.options(space), |model| Ok(model.group_options(None)))?;
+        let trips = self.cutting.find_trips(&read.fixes, model, console)?;
+        groups.within = within.as_ref().map(|within| within.strata(&trips)).transpose()?;
         let summary = Summary::of_trips(read.rows_read(), &trips)
             .with_groups(&groups)
-            .within(self.groups.within.as_deref());
-        Ok(Loaded { trips, groups, summary, page: report.map(|report| report.page(input, &read.fixes)) })
+            .within(within.as_ref().map(Within::key));
+        Ok(Loaded {
+            trips,
+            groups,
+            summary,
+            page: report.map(|report| report.page(input, &read.fixes)),
+            within,
+        })
     }
 
     pub fn label_of<'a>(&self, trips: &'a Trips, trip: usize) -> &'a str {

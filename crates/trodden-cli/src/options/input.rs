@@ -12,7 +12,13 @@ pub(crate) struct InputArgs {
     /// Files, folders or archives; `-` is standard input
     #[arg(required = true, value_name = "INPUT")]
     pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub reading: ReadArgs,
+}
 
+/// How to read rows.
+#[derive(Debug, Clone, Args)]
+pub(crate) struct ReadArgs {
     #[command(flatten)]
     roles: RoleArgs,
 
@@ -87,9 +93,8 @@ struct ReadingArgs {
     bbox: Option<BoundingBox>,
 }
 
-impl InputArgs {
-    /// The options for reading, which carry the columns in `keep` through to the trips.
-    pub fn options(&self, keep: &[String]) -> trodden_io::Result<ReadOptions> {
+impl ReadArgs {
+    pub fn options(&self) -> trodden_io::Result<ReadOptions> {
         let (roles, reading) = (&self.roles, &self.reading);
         let roles = [
             (Role::Object, &roles.object),
@@ -112,22 +117,39 @@ impl InputArgs {
             time_format: reading.time_format.clone().unwrap_or_default(),
             crs: reading.crs.clone(),
             interval: reading.interval,
-            keep: keep.to_vec(),
+            keep: Vec::new(),
             optional: None,
             filters: reading.filters.clone(),
             bbox: reading.bbox,
         })
     }
 
-    /// The same options for one path alone.
-    pub fn only(&self, path: &std::path::Path) -> Self {
-        Self { paths: vec![path.to_owned()], ..self.clone() }
+    /// The options that carry some columns through to the trips, in this order. A file may lack the `label`.
+    pub fn keeping(
+        &self,
+        keep: &[String],
+        label: Option<&str>,
+        within: Option<&Within>,
+    ) -> trodden_io::Result<ReadOptions> {
+        let more = label.into_iter().chain(within.and_then(Within::column)).map(str::to_owned);
+        Ok(ReadOptions {
+            keep: keep.iter().cloned().chain(more).collect(),
+            optional: label.map(str::to_owned),
+            ..self.options()?
+        })
     }
 
     /// The meaning of `--within`, in the input's time zone.
     pub fn within(&self, key: Option<&str>) -> trodden_io::Result<Option<Within>> {
-        let zone = self.options(&[])?.timezone;
+        let zone = self.options()?.timezone;
         Ok(key.map(|key| Within::new(key, zone)))
+    }
+}
+
+impl InputArgs {
+    /// The same options for one path alone.
+    pub fn only(&self, path: &std::path::Path) -> Self {
+        Self { paths: vec![path.to_owned()], ..self.clone() }
     }
 
     /// Reads the input, and says how it was understood.
@@ -138,15 +160,19 @@ impl InputArgs {
         within: Option<&Within>,
         console: &Console,
     ) -> trodden_io::Result<Input> {
-        let mut options = self.options(keep)?;
-        options.keep.extend(label.into_iter().chain(within.and_then(Within::column)).map(str::to_owned));
-        options.optional = label.map(str::to_owned);
-        let input = trodden_io::read(&self.paths, &options, console)?;
+        let options = self.reading.keeping(keep, label, within)?;
+        let tables: Option<Vec<_>> =
+            self.paths.iter().map(|path| console.embedding.as_ref()?.table(path)).collect();
+        let input = match tables {
+            Some(tables) => trodden_io::read_tables(&tables, &options, console)?,
+            None => trodden_io::read(&self.paths, &options, console)?,
+        };
+        console.hand_back(|products| products.roles.clone_from(&input.roles));
         for layout in &input.recognised {
             console.note(format_args!("Recognised {layout}"));
         }
         for warning in &input.warnings {
-            console.alert("warning", warning);
+            console.warn(warning);
         }
         Ok(input)
     }

@@ -1,12 +1,13 @@
 use std::{
     io::{self, IsTerminal, Write},
-    path::{Path, PathBuf},
+    path::PathBuf,
 };
 
 use anyhow::{Context, Result};
 use clap::Args;
-use trodden_io::{Error, Output, Summary, Table, TableFormat, TableWriter, Value};
+use trodden_io::{Summary, Table, TableFormat, Value};
 
+use super::{Outputs, Sink, TableOutput};
 use crate::console::{Console, counted, printable};
 
 /// Rows shown on a terminal.
@@ -24,81 +25,36 @@ pub(crate) struct OutputArgs {
     pub summary: Option<PathBuf>,
 }
 
-/// Opens the files of one run before the work starts, and keeps them off the input and each other.
-pub(crate) struct Outputs {
-    taken: Vec<PathBuf>,
-}
-
-/// A file for a table.
-pub(crate) struct TableOutput {
-    pub file: Output,
-    pub format: TableFormat,
-}
-
 /// The opened form of [`OutputArgs`].
 pub(crate) struct Results {
     table: Option<TableOutput>,
-    summary: Option<Output>,
+    summary: Option<Sink>,
 }
 
 impl Outputs {
-    pub fn beside(inputs: &[PathBuf]) -> Self {
-        Self { taken: inputs.iter().filter_map(|path| path.canonicalize().ok()).collect() }
-    }
-
-    pub fn file(&mut self, path: Option<&Path>) -> trodden_io::Result<Option<Output>> {
-        let Some(path) = path else { return Ok(None) };
-        let output = Output::new(path)?;
-        // A file that is already in an input folder would be read first, and then lost.
-        let is_taken =
-            |taken: &PathBuf| output.path() == taken || (output.path().starts_with(taken) && path.is_file());
-        if self.taken.iter().any(is_taken) {
-            let name = path.display();
-            return Err(Error::Option(format!(
-                "{name} is an input or another output; choose a different name or folder"
-            )));
-        }
-        self.taken.push(output.path().to_owned());
-        Ok(Some(output))
-    }
-
-    pub fn table(&mut self, path: Option<&Path>) -> trodden_io::Result<Option<TableOutput>> {
-        let format = path.map(TableFormat::of_path).transpose()?;
-        Ok(self.file(path)?.zip(format).map(|(file, format)| TableOutput { file, format }))
-    }
-
     pub fn results(&mut self, args: &OutputArgs) -> trodden_io::Result<Results> {
         let table = self.table(args.output.as_deref().filter(|path| *path != "-"))?;
         Ok(Results { table, summary: self.file(args.summary.as_deref())? })
     }
 }
 
-impl TableOutput {
-    pub fn write(&self, table: &Table<'_>, console: &Console) -> trodden_io::Result<()> {
-        self.write_all(std::slice::from_ref(table), console)
-    }
-
-    /// Writes tables with the same columns as one.
-    pub fn write_all(&self, tables: &[Table<'_>], console: &Console) -> trodden_io::Result<()> {
-        let Some(table) = tables.first() else { return Ok(()) };
-        self.file.write(|out| {
-            let mut writer = TableWriter::new(self.format, table, out)?;
-            tables.iter().try_for_each(|table| writer.write(table))?;
-            writer.finish()
-        })?;
-        if table.is_planar() && matches!(self.format, TableFormat::GeoJson | TableFormat::NdJson) {
-            console.alert("warning", "the GeoJSON is in metres, which maps take for degrees; name the input's --crs to get lon/lat");
-        }
-        console.note(format_args!(
-            "Wrote {} to {}",
-            counted(tables.iter().map(Table::rows).sum::<usize>(), "row"),
-            self.file.name()
-        ));
-        Ok(())
-    }
-}
-
 impl Results {
+    /// Writes only to the files that were named.
+    pub fn write_files(
+        &self,
+        table: &Table<'_>,
+        summary: &Summary,
+        console: &Console,
+    ) -> trodden_io::Result<()> {
+        console.hide_bar();
+        if let Some(sink) = &self.summary {
+            sink.write_text(None, console, |out| {
+                writeln!(out, "{}", serde_json::to_string_pretty(summary)?)
+            })?;
+        }
+        self.table.as_ref().map_or(Ok(()), |output| output.write(table, console))
+    }
+
     /// `shown` are the columns that a terminal gets.
     pub fn write(
         &self,
@@ -107,12 +63,17 @@ impl Results {
         summary: &Summary,
         console: &Console,
     ) -> Result<()> {
-        console.hide_bar();
-        if let Some(file) = &self.summary {
-            file.write(|out| writeln!(out, "{}", serde_json::to_string_pretty(summary)?))?;
+        self.write_files(table, summary, console)?;
+        if console.embedding.is_some() {
+            let (batches, summary) = (table.to_arrow()?, serde_json::to_string(summary)?);
+            console.hand_back(|products| {
+                products.is_planar |= table.is_planar();
+                products.tables.insert("output".to_owned(), batches);
+                products.texts.insert("summary".to_owned(), summary);
+            });
         }
-        if let Some(output) = &self.table {
-            return Ok(output.write(table, console)?);
+        if self.table.is_some() || console.embedding.is_some() {
+            return Ok(());
         }
         let mut out = io::stdout();
         if !out.is_terminal() {

@@ -2,11 +2,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 use trodden::Fixes;
-use trodden_io::Output;
 use trodden_report::{Report, Tiles};
 
-use super::{InputArgs, Outputs};
-use crate::console::Console;
+use super::{InputArgs, Outputs, Sink};
+use crate::{console::Console, embed::shown_name};
 
 /// The map page.
 #[derive(Debug, Default, Args)]
@@ -22,13 +21,13 @@ pub(crate) struct ReportArgs {
 
 /// The opened form of [`ReportArgs`].
 pub(crate) struct ReportOutput {
-    file: Output,
+    sink: Sink,
     tiles: Option<Tiles>,
 }
 
 impl ReportArgs {
     pub fn open(&self, outputs: &mut Outputs) -> trodden_io::Result<Option<ReportOutput>> {
-        Ok(outputs.file(self.report.as_deref())?.map(|file| ReportOutput { file, tiles: self.tiles.clone() }))
+        Ok(outputs.file(self.report.as_deref())?.map(|sink| ReportOutput { sink, tiles: self.tiles.clone() }))
     }
 }
 
@@ -36,18 +35,13 @@ impl ReportOutput {
     /// A page over `fixes`, called after its input. Folders stay out of it, since reports are passed on.
     pub fn page(&self, input: &InputArgs, fixes: &Fixes) -> Report {
         let first =
-            input.paths.first().and_then(|path| path.file_name()).unwrap_or_default().to_string_lossy();
-        let title = if input.paths.len() > 1 {
-            format!("{first} and {} more", input.paths.len() - 1)
-        } else {
-            first.into_owned()
-        };
+            shown_name(input.paths.first().and_then(|path| path.file_name()).unwrap_or_default().as_ref());
+        let title =
+            if input.paths.len() > 1 { format!("{first} and {} more", input.paths.len() - 1) } else { first };
         Report::new(&title, fixes, self.tiles.clone())
     }
 
     pub fn write(&self, page: &Report, console: &Console) -> trodden_io::Result<()> {
-        self.file.write(|out| page.write(out))?;
-        console.note(format_args!("Wrote the map to {}", self.file.name()));
-        Ok(())
+        self.sink.write_text(Some("the map"), console, |out| page.write(out))
     }
 }

@@ -28,9 +28,9 @@ pub(crate) struct StreamArgs {
     /// When a micro-cluster expires
     #[arg(long, default_value = "life")]
     policy: PolicyArg,
-    /// The most micro-clusters to keep
-    #[arg(long, value_name = "N", default_value_t = StreamOptions::default().max_clusters, value_parser = super::count)]
-    max_clusters: NonZeroUsize,
+    /// The most micro-clusters to keep [default: 1000000, or 100000 on a live feed]
+    #[arg(long, value_name = "N", value_parser = super::count)]
+    max_clusters: Option<NonZeroUsize>,
     /// How room is made beyond that
     #[arg(long, default_value = "place")]
     merge: MergeArg,
@@ -64,6 +64,11 @@ enum MergeArg {
 
 impl StreamArgs {
     pub fn options(&self) -> StreamOptions {
+        self.over(StreamOptions::default())
+    }
+
+    /// `unset` gives the cap, unless the user has.
+    pub fn over(&self, unset: StreamOptions) -> StreamOptions {
         StreamOptions {
             radius: self.radius,
             life: self.life,
@@ -79,7 +84,7 @@ impl StreamArgs {
                 PolicyArg::Window => Policy::Window,
                 PolicyArg::Forever => Policy::Forever,
             },
-            max_clusters: self.max_clusters,
+            max_clusters: self.max_clusters.unwrap_or(unset.max_clusters),
             merging: match self.merge {
                 MergeArg::Place => Merging::Place,
                 MergeArg::Time => Merging::Time,

@@ -1,6 +1,8 @@
 use anyhow::{Result, ensure};
 use clap::Args;
-use trodden::{DropReason, Dropped, Fixes, Length, Period, Setting, Speed, TripOptions, Trips};
+use trodden::{
+    DropReason, Dropped, Fixes, Length, Model, Period, Setting, Speed, TripOptions, TripRules, Trips,
+};
 
 use crate::console::{Console, counted};
 
@@ -35,9 +37,14 @@ impl TripArgs {
         }
     }
 
-    /// Cuts the trips, and says how.
-    pub fn find_trips(&self, fixes: &Fixes, console: &Console) -> Result<Trips> {
-        let trips = trodden::find_trips(fixes, &self.options(), console)?;
+    /// Cuts the trips, as `model` did if there is one, and says how.
+    pub fn find_trips(&self, fixes: &Fixes, model: Option<&Model>, console: &Console) -> Result<Trips> {
+        let options = self.options();
+        let rules = model.map_or_else(
+            || TripRules::derive(fixes, &options),
+            |model| model.rules().applied_to(fixes, &options),
+        );
+        let trips = trodden::cut_trips(fixes, rules, console)?;
         let (rules, dropped) = (trips.rules(), trips.dropped());
         ensure!(!trips.is_empty(), "the input holds no trip: {} (dropped: {dropped})", why_no_trip(dropped));
 

@@ -6,6 +6,7 @@ mod corridors;
 mod faults;
 mod formats;
 mod mipo;
+mod models;
 mod outliers;
 mod real_data;
 mod support;

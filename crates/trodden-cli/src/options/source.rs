@@ -1,0 +1,89 @@
+use std::{path::PathBuf, time::Duration};
+
+use trodden::Period;
+use trodden_io::{Error, Result};
+use trodden_live::{KafkaOptions, SourceOptions};
+
+/// Where a live feed comes from.
+#[derive(clap::Args)]
+pub(crate) struct SourceArgs {
+    /// `-` for standard input, a file, or kafka://HOST:PORT/TOPIC
+    #[arg(value_name = "SOURCE")]
+    pub source: PathBuf,
+    /// Wait at the end of a file, for more lines or for a new file of its name
+    #[arg(short, long, help_heading = "Source")]
+    follow: bool,
+    /// A setting of librdkafka. Other users can see a command line, so keep secrets in --kafka-config
+    #[arg(long, value_name = "KEY=VALUE", help_heading = "Source")]
+    kafka: Vec<String>,
+    /// A file with such a setting on each line
+    #[arg(long, value_name = "FILE", help_heading = "Source")]
+    kafka_config: Option<PathBuf>,
+    /// Stop waiting for a partition that has had nothing new for this long
+    #[arg(long, value_name = "DURATION", default_value = "10s", help_heading = "Source")]
+    idle: Period,
+    /// End once every partition is read to its end
+    #[arg(long, help_heading = "Source")]
+    stop_at_end: bool,
+}
+
+/// The settings may be secret.
+impl std::fmt::Debug for SourceArgs {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("SourceArgs").finish_non_exhaustive()
+    }
+}
+
+impl SourceArgs {
+    pub fn options(&self) -> Result<SourceOptions> {
+        let usage = |problem: &str| Error::Option(problem.to_owned());
+        let Some(address) = self.source.to_str().and_then(|source| source.strip_prefix("kafka://")) else {
+            if !self.kafka.is_empty() || self.kafka_config.is_some() {
+                return Err(usage("Kafka settings need a source such as kafka://localhost:9092/TOPIC"));
+            }
+            let file = SourceOptions::File { path: self.source.clone(), follow: self.follow };
+            return Ok(if self.source == *"-" { SourceOptions::Stdin } else { file });
+        };
+        let is_plain = |text: &str| !text.is_empty() && !text.contains(['@', '?', '/']);
+        let (brokers, topic) = address.split_once('/').filter(|(brokers, topic)| is_plain(brokers) && is_plain(topic)).ok_or_else(|| {
+            usage("write the source as kafka://HOST:PORT/TOPIC, and give a user and a password in --kafka-config")
+        })?;
+        Ok(SourceOptions::Kafka(KafkaOptions {
+            brokers: brokers.to_owned(),
+            topic: topic.to_owned(),
+            settings: self.settings()?,
+            idle: Duration::from_secs_f64(self.idle.seconds()),
+            stop_at_end: self.stop_at_end,
+        }))
+    }
+
+    fn settings(&self) -> Result<Vec<(String, String)>> {
+        let read = |path: &PathBuf| {
+            std::fs::read_to_string(path).map_err(|cause| Error::Io {
+                action: "read",
+                name: path.display().to_string(),
+                cause,
+            })
+        };
+        let file = self.kafka_config.as_ref().map(read).transpose()?.unwrap_or_default();
+        let lines = file
+            .trim_start_matches('\u{feff}')
+            .lines()
+            .chain(self.kafka.iter().map(String::as_str))
+            .map(str::trim);
+        let setting = |(line, number): (&str, usize)| {
+            let pair = line.split_once('=').map(|(key, value)| (key.trim_end(), value.trim_start()));
+            // What is no name may be part of a secret, and the client would quote it.
+            let is_name = |key: &str| {
+                key.bytes()
+                    .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"._".contains(&byte))
+            };
+            let pair =
+                pair.filter(|(key, _)| is_name(key)).map(|(key, value)| (key.to_owned(), value.to_owned()));
+            pair.ok_or_else(|| {
+                Error::Option(format!("Kafka setting number {number} is not written as KEY=VALUE"))
+            })
+        };
+        lines.filter(|line| !line.is_empty() && !line.starts_with('#')).zip(1..).map(setting).collect()
+    }
+}

@@ -1,0 +1,24 @@
+//! Runs Trodden on a live feed.
+//!
+//! ```text
+//! source ─▶ lines ─▶ rows ─▶ trodden::Watch ─┬▶ alerts ─▶ output, server
+//!                                            ├▶ checkpoints
+//!                                            └▶ snapshots ─▶ server
+//! ```
+//!
+//! One thread owns the state, and [`Session::run`] is its loop. The server only ever sees copies.
+
+mod alerts;
+mod checkpoint;
+mod error;
+mod reader;
+mod server;
+mod session;
+mod source;
+
+pub use self::{
+    error::{Error, Result},
+    server::ServeOptions,
+    session::{Event, Outcome, Session, SessionOptions},
+    source::{KafkaOptions, SourceOptions},
+};

@@ -1,0 +1,99 @@
+//! The commands, on files or on tables in memory.
+
+use std::{collections::BTreeMap, ffi::OsString, sync::Arc};
+
+use arrow_array::RecordBatch;
+use arrow_pyarrow::PyArrowType;
+use arrow_schema::Schema;
+use numpy::PyArray1;
+use pyo3::prelude::*;
+use trodden::{GroupOptions, Outliers, Trips};
+use trodden_cli::Embedding;
+use trodden_io::{ArrowTable, Role};
+
+use crate::{error::with_keywords, model::Model, work::interruptible};
+
+pub(crate) type PyTable = PyArrowType<arrow_pyarrow::Table>;
+pub(crate) type PyBatches = Vec<PyArrowType<RecordBatch>>;
+
+pub(crate) fn table(name: &str, table: PyTable) -> ArrowTable {
+    let (batches, schema): (_, Arc<Schema>) = table.0.into_inner();
+    ArrowTable { name: name.to_owned(), schema, batches }
+}
+
+pub(crate) fn batches(batches: Vec<RecordBatch>) -> PyBatches {
+    batches.into_iter().map(PyArrowType).collect()
+}
+
+pub(crate) fn roles(roles: Vec<(Role, String)>) -> BTreeMap<String, String> {
+    roles.into_iter().map(|(role, column)| (role.name(), column)).collect()
+}
+
+/// What a command has made.
+#[pyclass(frozen, module = "trodden._native")]
+pub(crate) struct Products {
+    tables: BTreeMap<String, Vec<RecordBatch>>,
+    #[pyo3(get)]
+    is_planar: bool,
+    #[pyo3(get)]
+    texts: BTreeMap<String, String>,
+    #[pyo3(get)]
+    roles: BTreeMap<String, String>,
+    #[pyo3(get)]
+    notes: Vec<String>,
+    #[pyo3(get)]
+    warnings: Vec<String>,
+    #[pyo3(get)]
+    model: Option<Model>,
+    pub scored: Option<Arc<(Trips, GroupOptions, Outliers)>>,
+}
+
+#[pymethods]
+impl Products {
+    #[getter]
+    fn tables(&self) -> BTreeMap<&str, PyBatches> {
+        self.tables.iter().map(|(name, table)| (&**name, batches(table.clone()))).collect()
+    }
+
+    /// In the order of the trips, with NaN where there is none.
+    #[getter]
+    fn scores<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<f64>> {
+        let verdicts = self.scored.iter().flat_map(|scored| scored.2.verdicts());
+        PyArray1::from_iter(py, verdicts.map(|verdict| verdict.map_or(f64::NAN, |scored| scored.score)))
+    }
+}
+
+#[pyfunction]
+pub(crate) fn call(
+    py: Python<'_>,
+    arguments: Vec<OsString>,
+    tables: Vec<(String, PyTable)>,
+    model: Option<Model>,
+) -> PyResult<Products> {
+    let (tables, model) =
+        (tables.into_iter().map(|(name, rows)| table(&name, rows)).collect(), model.map(|model| model.0));
+    let made =
+        interruptible(py, move |cancel| trodden_cli::call(arguments, Embedding { tables, model, cancel }))?;
+    let spelled = |texts: Vec<String>| texts.iter().map(|text| with_keywords(text)).collect();
+    Ok(Products {
+        tables: made.tables,
+        is_planar: made.is_planar,
+        texts: made.texts,
+        roles: roles(made.roles),
+        notes: spelled(made.notes),
+        warnings: spelled(made.warnings),
+        model: made.model.map(Model),
+        scored: made.scored.map(Arc::new),
+    })
+}
+
+/// The command line itself. It returns the exit code.
+#[pyfunction]
+pub(crate) fn main(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| trodden_cli::run(arguments))
+}
+
+#[pyfunction]
+pub(crate) fn options_of(command: &str) -> Vec<String> {
+    trodden_cli::options_of(command)
+}

@@ -1,0 +1,99 @@
+//! MiPo's features, of plain lines or of the trips of a command.
+
+use std::sync::Arc;
+
+use anyhow::Context;
+use numpy::{PyArray1, PyArray2, PyReadonlyArray2};
+use pyo3::{exceptions::PyValueError, prelude::*, types::PyType};
+use serde::{Deserialize, Serialize};
+use trodden::{Features, Point, Space, Trips};
+use trodden_cli::TripSettings;
+use trodden_io::Stored;
+
+use crate::{command::Products, detector::array, error::exception, work::in_parallel};
+
+/// Each row's trip and group, and the rows.
+type Rows<'py> = (Bound<'py, PyArray1<usize>>, Bound<'py, PyArray1<u32>>, Bound<'py, PyArray2<f64>>);
+
+#[pyclass(frozen, module = "trodden._native")]
+#[derive(Serialize, Deserialize)]
+pub(crate) struct FeatureModel(Arc<trodden::FeatureModel>);
+
+impl Stored for FeatureModel {
+    const NOUN: &str = "feature model";
+    const REMEDY: &str = "fit it again";
+    const MAGIC: [u8; 8] = *b"TRODDENF";
+    const VERSION: u32 = 1;
+}
+
+/// Lines that are taken as they are.
+#[pyclass(frozen, module = "trodden._native")]
+pub(crate) struct Lines(Arc<Trips>);
+
+#[pymethods]
+#[expect(clippy::needless_pass_by_value, reason = "that is how arrays come from Python")]
+impl Lines {
+    #[new]
+    fn new(
+        py: Python<'_>,
+        points: PyReadonlyArray2<'_, f64>,
+        lengths: Vec<usize>,
+        is_planar: bool,
+    ) -> PyResult<Self> {
+        let points = points.as_slice()?.as_chunks().0.iter().map(|&[x, y]| Point::new(x, y)).collect();
+        let space = if is_planar { Space::Planar } else { Space::Geographic };
+        let trips = py.detach(|| Trips::of_lines(space, points, &lengths));
+        Ok(Self(Arc::new(trips.map_err(|error| PyValueError::new_err(error.to_string()))?)))
+    }
+}
+
+#[pymethods]
+#[expect(clippy::needless_pass_by_value, reason = "that is how lists come from Python")]
+impl FeatureModel {
+    #[new]
+    fn unpickle(bytes: &[u8]) -> PyResult<Self> {
+        Self::from_bytes(bytes, "the pickle").map_err(exception)
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (Vec<u8>,)) {
+        (py.get_type::<Self>(), (self.to_bytes(),))
+    }
+
+    #[staticmethod]
+    fn of_lines(py: Python<'_>, lines: &Lines, arguments: Vec<String>) -> PyResult<Self> {
+        let (trips, options) =
+            (Arc::clone(&lines.0), TripSettings::of(&arguments).map_err(exception)?.features());
+        in_parallel(py, move || Ok(Self(Arc::new(trodden::FeatureModel::fit(&trips, None, &options)?))))
+    }
+
+    #[staticmethod]
+    fn of_groups(py: Python<'_>, products: &Products, arguments: Vec<String>) -> PyResult<Self> {
+        let (scored, options) =
+            (products.scored.clone(), TripSettings::of(&arguments).map_err(exception)?.features());
+        in_parallel(py, move || {
+            let (trips, groups, _) = &*scored.context("the command scored no trips")?;
+            Ok(Self(Arc::new(trodden::FeatureModel::fit(trips, Some(groups), &options)?)))
+        })
+    }
+
+    #[getter]
+    fn names(&self) -> Vec<String> {
+        self.0.names()
+    }
+
+    fn line_rows<'py>(&self, py: Python<'py>, lines: &Lines) -> PyResult<Bound<'py, PyArray2<f64>>> {
+        let (model, trips) = (Arc::clone(&self.0), Arc::clone(&lines.0));
+        array(py, in_parallel(py, move || Ok(model.features(&trips, None)?))?.table)
+    }
+
+    /// They are scaled as detectors get them.
+    fn group_rows<'py>(&self, py: Python<'py>, products: &Products) -> PyResult<Rows<'py>> {
+        let (model, scored) = (Arc::clone(&self.0), products.scored.clone());
+        let Features { trips, table, .. } = in_parallel(py, move || {
+            let (trips, groups, _) = &*scored.context("the command scored no trips")?;
+            Ok(model.features(trips, groups.within.as_ref())?)
+        })?;
+        let (trips, groups) = trips.into_iter().unzip();
+        Ok((PyArray1::from_vec(py, trips), PyArray1::from_vec(py, groups), array(py, table)?))
+    }
+}

@@ -1,0 +1,26 @@
+//! `trodden._native`: it converts, releases the GIL, calls the libraries, and maps their errors.
+
+mod clusterer;
+mod command;
+mod detector;
+mod error;
+mod features;
+mod model;
+mod work;
+
+/// The native part of Trodden. It is private to the package.
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::{
+        clusterer::Clusterer,
+        command::{Products, call, main, options_of},
+        detector::{Detector, centre_and_unit, threshold},
+        error::InputError,
+        features::{FeatureModel, Lines},
+        model::Model,
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

@@ -1,0 +1,82 @@
+"""Corridors from fixes that come one at a time, or a table at a time."""
+
+import json
+from collections.abc import Mapping
+from typing import Any, Unpack
+
+import pyarrow as pa
+
+from . import _native, _options
+from ._inputs import HEAD_ROWS, Shape, as_column, as_input, copy_of_head
+from ._options import as_arguments, check_keywords
+from ._results import Restorer
+
+# Single fixes are handed over in lots, which changes no result.
+_LOT_ROWS = 4096
+
+
+class StreamClusterer:
+    """A bounded summary of movement, in the manner of river. It pickles.
+
+    It is the engine of `trodden watch`, and takes its options. Parameters that are not given are derived
+    from the first fixes.
+    """
+
+    def __init__(self, **options: Unpack[_options.Streaming]) -> None:
+        check_keywords(options, _options.Streaming)
+        _native.Clusterer.check(as_arguments(options))
+        self.options = options
+        self._engine: _native.Clusterer | None = None
+        self._shape = Shape()
+        self._rows: list[dict[str, Any]] = []
+
+    def learn_one(self, x: Mapping[str, Any]) -> None:
+        """Takes one fix, such as `{"object": "a", "time": 1700000000, "lon": 9.1, "lat": 48.7}`."""
+        self._rows.append(dict(x))
+        if len(self._rows) >= (_LOT_ROWS if self._engine else HEAD_ROWS):
+            self._flush()
+
+    def learn_many(self, X: Any) -> None:
+        """Takes a table of any kind, with its rows in any order."""
+        self._flush()
+        rows = as_input(X, self.options)
+        if rows.table.num_rows:
+            self._started(rows.table, rows.options).learn(rows.table, sort=True)
+            self._shape = rows.shape
+
+    def corridors(self, **options: Unpack[_options.Drawing]) -> Any:
+        """The corridors of all fixes so far, as the kind of table that it last learned from."""
+        engine, (batches, is_planar, _) = self._draw(options)
+        return Restorer(self._shape, engine.roles, self.options, is_planar).frame(batches)
+
+    def summary(self) -> dict[str, Any]:
+        """Where every row went, and every parameter."""
+        return dict(json.loads(self._draw({})[1][2]))
+
+    def _draw(
+        self, options: _options.Drawing
+    ) -> tuple[_native.Clusterer, tuple[list[pa.RecordBatch], bool, str]]:
+        check_keywords(options, _options.Drawing)
+        self._flush()
+        if self._engine is None:
+            raise ValueError("it has learned no fix yet")
+        return self._engine, self._engine.corridors(
+            as_arguments({"timezone": self.options.get("timezone"), **options})
+        )
+
+    def _started(self, rows: pa.Table, told: Mapping[str, object]) -> _native.Clusterer:
+        if self._engine is None:
+            self._engine = _native.Clusterer(as_arguments({**told, **self.options}), copy_of_head(rows))
+        return self._engine
+
+    def _flush(self) -> None:
+        rows, self._rows = self._rows, []
+        if rows:
+            names = self._engine.columns if self._engine else {name: None for row in rows for name in row}
+            table = pa.table({str(name): as_column([row.get(name) for row in rows]) for name in names})
+            if self._engine is None:
+                self._shape = Shape("pyarrow", table.schema)
+            self._started(table, {}).learn(table, sort=False)
+
+    def __repr__(self) -> str:
+        return f"StreamClusterer({', '.join(f'{name}={value!r}' for name, value in self.options.items())})"
