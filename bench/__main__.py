@@ -1,7 +1,7 @@
 import argparse
 from collections.abc import Callable
 
-from . import cc_trs, corridors, deep, detectors, mipo, outliers, python, readers, reasons
+from . import cc_trs, corridors, deep, detectors, mipo, outliers, python, readers, reasons, watch
 from .harness import DATA
 
 BENCHMARKS: dict[str, Callable[[], None]] = {
@@ -20,11 +20,16 @@ BENCHMARKS: dict[str, Callable[[], None]] = {
     "mipo-uses": mipo.uses,
     "detectors": detectors.against_pyod,
     "readers": readers.speed,
+    "watch-speed": watch.speed,
+    "watch-memory": watch.memory,
+    "watch-queries": watch.queries,
+    "watch-kills": watch.kills,
+    "watch-alerts": watch.alerts,
     "python": python.calls,
     "models": python.halves,
     "mipo-deep": deep.table,
 }
-SIMULATED_ONLY = {"outliers-scaling", "roads", "mipo-times", "mipo-uses"}
+SIMULATED_ONLY = {"outliers-scaling", "roads", "mipo-times", "mipo-uses", "watch-memory", "watch-kills"}
 
 parser = argparse.ArgumentParser(prog="bench/run")
 parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(BENCHMARKS)}")

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 import polars as pl
 
@@ -33,8 +34,8 @@ def baseline(script: str, *arguments: object) -> Command:
     return [sys.executable, str(SHARED / "baselines" / script), *map(str, arguments)]
 
 
-def output(command: Command) -> bytes:
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
+def output(command: Command, stdin: IO[bytes] | None = None) -> bytes:
+    return subprocess.run(command, check=True, stdin=stdin, stdout=subprocess.PIPE).stdout
 
 
 def table_of(command: Command) -> pl.DataFrame:
@@ -63,11 +64,11 @@ class Cost:
         return [f"{self.seconds:.2f} s", f"{self.peak_mib:,.0f} MiB"]
 
 
-def cost_of(command: Command) -> Cost:
+def cost_of(command: Command, stdin: IO[bytes] | None = None) -> Cost:
     # A child's own peak would start from that of this process, so GNU time stands between them.
     report = WORK / "peak-kib"
     started = time.perf_counter()
-    output(["/usr/bin/time", "--format=%M", f"--output={report}", *command])
+    output(["/usr/bin/time", "--format=%M", f"--output={report}", *command], stdin)
     return Cost(time.perf_counter() - started, int(report.read_text()) / 1024)
 
 

@@ -1,7 +1,9 @@
+import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 import trodden
 
@@ -24,3 +26,11 @@ def cli(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def fleet():
     return trodden.simulate(trips=400, objects=10, stands=3)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    chromium = shutil.which("chromium")
+    assert chromium, "these tests need Chromium, which scripts/test installs"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=["--enable-unsafe-swiftshader"])

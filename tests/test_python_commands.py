@@ -7,6 +7,7 @@ import pickle
 import signal
 import threading
 import typing
+import uuid
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -165,3 +166,29 @@ def test_ctrl_c_stops_a_call_before_it_writes(fleet):
 def test_a_command_is_like_a_function():
     assert pickle.loads(pickle.dumps(trodden.outliers)) is trodden.outliers
     assert list(inspect.signature(trodden.outliers).parameters) == ["data", "options"]
+
+
+def test_uuids_and_bytes_come_back_as_they_went_in(frame):
+    for ids in ([uuid.UUID(int=7**30 * n) for n in range(11)], [bytes([200, n]) for n in range(11)]):
+        trips = trodden.trips(frame.assign(object=frame["object"].map(ids.__getitem__)))
+        assert set(trips["object"]) == set(ids[1:])
+
+
+def test_hours_are_those_of_the_zone_of_the_times(frame):
+    ranked = trodden.outliers(frame, within="hour")
+    assert (ranked["within"].astype(int) == ranked["start_time"].dt.hour).all()
+    # Another column's zone says nothing of the times.
+    mixed = frame.assign(time=frame["time"].dt.tz_convert(None), loaded=frame["time"])
+    assert trodden.trips(mixed)["trip"].equals(trodden.trips(frame)["trip"])
+
+
+def test_other_forms_of_the_same_fixes_give_the_same_trips(frame):
+    expected = trodden.trips(frame)
+    forms = [
+        [part.drop(columns="object") for _, part in frame.groupby("object")],
+        frame.to_dict("records"),
+        pl.from_pandas(frame).with_columns(wide=pl.lit(1, pl.Int128)),
+        gpd.GeoSeries.from_wkb(expected["geometry"], crs=4326),
+    ]
+    for form in forms:
+        assert sorted(np.asarray(trodden.trips(form)["length_m"])) == sorted(expected["length_m"])

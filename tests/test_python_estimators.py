@@ -101,7 +101,21 @@ def test_new_lines_are_scored_in_their_order_and_one_with_no_peers_says_so():
     new = [*arcs([500], 2), np.full((4, 2), np.nan), *arcs([1500], 2), *arcs([500], 2, shift=90_000)]
     assert np.isnan(detector.decision_function(new)).tolist() == [False, True, False, True]
     assert detector.predict(new).tolist() == [0, 0, 1, 0]
-    assert detector.explain(new)["kind"].to_pylist() == ["detour", None, "group outlier"]
+    assert detector.explain(new)["kind"].to_pylist() == [None, "detour", "group outlier"]
+
+
+def test_a_learned_trip_keeps_its_score_whatever_its_place_in_the_list():
+    lines = arcs([500] * 50)
+    detector = trodden.TripDetector().fit(pd.Series(lines))
+    assert (detector.decision_function(lines[::-1])[::-1] == detector.decision_scores_).all()
+
+
+def test_a_stream_clusterer_warns_of_objects_that_come_one_after_another(fleet):
+    first, second = pl.from_arrow(fleet).partition_by("object")[:2]
+    clusterer = trodden.StreamClusterer()
+    clusterer.learn_many(first)
+    with pytest.warns(UserWarning, match="too late"):
+        clusterer.learn_many(second)
 
 
 def test_any_pyod_detector_takes_the_place_of_ours_in_each_group():

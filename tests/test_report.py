@@ -3,7 +3,6 @@
 import functools
 import http.server
 import io
-import shutil
 import threading
 from pathlib import Path
 
@@ -11,18 +10,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 HOSTILE = "</script><img src=x onerror=alert(1)>%%data%%"
 BLUE, ORANGE, DARK_BLUE, GREEN = (0, 114, 178), (213, 94, 0), (86, 180, 233), (0, 255, 0)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium")
-    assert chromium, "these tests need Chromium, which scripts/test installs"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--enable-unsafe-swiftshader"])
 
 
 @pytest.fixture

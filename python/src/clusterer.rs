@@ -7,7 +7,7 @@ use std::{
 
 use pyo3::{prelude::*, types::PyType};
 use serde::{Deserialize, Serialize};
-use trodden::{Batch, Finished, Silent, Space, Watch, WatchOptions};
+use trodden::{Batch, DropReason, Finished, Silent, Space, Watch, WatchOptions};
 use trodden_cli::CorridorSettings;
 use trodden_io::{
     ArrowTable, Stored, Summary, TableDecoder,
@@ -90,7 +90,8 @@ impl Clusterer {
         self.decoder.columns().1
     }
 
-    fn learn(&self, py: Python<'_>, rows: PyTable, sort: bool) -> PyResult<()> {
+    /// Returns how many rows so far were late, and how many there were.
+    fn learn(&self, py: Python<'_>, rows: PyTable, sort: bool) -> PyResult<(u64, u64)> {
         let (decoder, state, rows) = (Arc::clone(&self.decoder), Arc::clone(&self.state), table(NAME, rows));
         in_parallel(py, move || {
             let batches = decoder.decode(&rows, 0)?.batches;
@@ -98,7 +99,8 @@ impl Clusterer {
             with_state(&state, |State(watch)| {
                 batches.iter().try_for_each(|rows| watch.take(0, rows))?;
                 watch.advance(&[]);
-                Ok(())
+                let standing = watch.standing();
+                Ok((standing.dropped.count(DropReason::Late), standing.read()))
             })
         })
     }

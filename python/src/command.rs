@@ -55,6 +55,12 @@ impl Products {
         self.tables.iter().map(|(name, table)| (&**name, batches(table.clone()))).collect()
     }
 
+    /// The place among all trips of each row of the ranking.
+    #[getter]
+    fn ranking<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<u32>> {
+        PyArray1::from_slice(py, self.scored.as_ref().map_or(&[], |scored| scored.2.ranking()))
+    }
+
     /// In the order of the trips, with NaN where there is none.
     #[getter]
     fn scores<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<f64>> {
@@ -85,6 +91,12 @@ pub(crate) fn call(
         model: made.model.map(Model),
         scored: made.scored.map(Arc::new),
     })
+}
+
+/// The text that the values of a column have in results.
+#[pyfunction]
+pub(crate) fn as_text(column: PyTable) -> Vec<String> {
+    table("", column).as_text().concat()
 }
 
 /// The command line itself. It returns the exit code.

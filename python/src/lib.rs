@@ -14,7 +14,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         clusterer::Clusterer,
-        command::{Products, call, main, options_of},
+        command::{Products, as_text, call, main, options_of},
         detector::{Detector, centre_and_unit, threshold},
         error::InputError,
         features::{FeatureModel, Lines},

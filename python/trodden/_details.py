@@ -36,12 +36,19 @@ class Details(Generic[Frame]):
     """What the plain call returns."""
     summary: dict[str, Any]
     """Where every row went, and every parameter that was used."""
-    report: Report | None = field(repr=False)
-    """The map of `outliers`, `corridors` and `routes`."""
     tables: Mapping[str, Frame] = field(repr=False)
     """The other tables, by the names of their options, such as `by_object`."""
     notes: list[str] = field(repr=False)
     """What the command line would have printed."""
 
+    _page: str | None = field(repr=False)
+
+    @property
+    def report(self) -> Report:
+        """The map of `outliers`, `corridors` and `routes`."""
+        if not self._page:
+            raise AttributeError("only outliers, corridors and routes have a report")
+        return Report(self._page)
+
     def _repr_html_(self) -> str | None:
-        return self.report._repr_html_() if self.report else None
+        return self.report._repr_html_() if self._page else None

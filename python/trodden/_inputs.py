@@ -2,8 +2,8 @@
 
 import os
 import sys
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -22,9 +22,16 @@ class Shape:
     """What the results are to have in common with an input."""
 
     kind: Kind = "pyarrow"
-    schema: pa.Schema = field(default_factory=lambda: pa.schema([]))
+    table: pa.Table = field(default_factory=lambda: pa.table({}))
     dtypes: Mapping[str, Any] = field(default_factory=dict)
     crs: Any = None
+
+    def without_rows(self) -> "Shape":
+        return replace(self, table=self.table.schema.empty_table())
+
+    def zone(self, column: object) -> str | None:
+        """The time zone of a column, if it has one."""
+        return getattr(self.table[column].type, "tz", None) if column in self.table.column_names else None
 
 
 @dataclass(frozen=True)
@@ -39,7 +46,15 @@ def is_path(data: object) -> bool:
     return isinstance(data, str | os.PathLike)
 
 
+def is_records(data: Any) -> bool:
+    """Whether it is a list of dicts, each of one fix."""
+    is_listed = isinstance(data, list) and data and isinstance(data[0], Mapping)
+    return bool(is_listed) and all(np.ndim(value) == 0 for value in data[0].values())
+
+
 def is_lines(data: Any) -> bool:
+    if _is_a(data, "pandas", "Series"):
+        return bool(data.dtype == object)
     if isinstance(data, list | tuple):
         return all(isinstance(trip, list | tuple | np.ndarray) for trip in data)
     return isinstance(data, np.ndarray) and data.dtype.names is None
@@ -51,6 +66,12 @@ def _is_a(data: object, module: str, name: str) -> bool:
 
 
 def as_input(data: Any, options: Mapping[str, object]) -> Input:
+    if _is_a(data, "movingpandas", "Trajectory"):
+        data = sys.modules["movingpandas"].TrajectoryCollection([data])
+    if _is_a(data, "geopandas", "GeoSeries"):
+        data = data.to_frame("geometry")
+    if is_records(data):
+        data = table_of_records(data, {name: None for record in data for name in record})
     if _is_a(data, "movingpandas", "TrajectoryCollection"):
         return _of_collection(data, options)
     if _is_a(data, "geopandas", "GeoDataFrame") and data.active_geometry_name is not None:
@@ -60,17 +81,23 @@ def as_input(data: Any, options: Mapping[str, object]) -> Input:
     if _is_a(data, "polars", "LazyFrame"):
         data = data.collect()
     if _is_a(data, "polars", "DataFrame"):
-        table = pa.table(data)
-        return Input(table, Shape("polars", table.schema, dict(data.schema)))
+        # Arrow has no form for these.
+        foreign = [name for name, dtype in data.schema.items() if str(dtype) in ("Int128", "UInt128")]
+        table = pa.table(data.cast(dict.fromkeys(foreign, str)) if foreign else data)
+        return Input(table, Shape("polars", table, dict(data.schema)))
     if is_lines(data):
         return _of_lines(Lines.of(data), options)
     if isinstance(data, Mapping) or hasattr(data, "__arrow_c_stream__"):
         table = pa.table(data)
-        return Input(table, Shape("pyarrow", table.schema))
+        return Input(table, Shape("pyarrow", table))
     raise TypeError(f"expected a path, a table, or a list of (n, 2) arrays, and got {type(data).__name__}")
 
 
-def as_column(values: Any) -> pa.Array:
+def table_of_records(records: Sequence[Mapping[str, Any]], names: Iterable[str]) -> pa.Table:
+    return pa.table({str(name): _as_column([record.get(name) for record in records]) for name in names})
+
+
+def _as_column(values: Any) -> pa.Array:
     try:
         return pa.array(values, from_pandas=True)
     except (pa.ArrowException, OverflowError):
@@ -91,10 +118,8 @@ def _of_pandas(frame: Any) -> Input:
         values = frame.index.get_level_values(level)
         if name is not None or values.dtype.kind == "M":
             columns.setdefault("time" if name is None else str(name), values)
-    table = pa.table({name: as_column(values) for name, values in columns.items()})
-    return Input(
-        table, Shape("pandas", table.schema, {name: values.dtype for name, values in columns.items()})
-    )
+    table = pa.table({name: _as_column(values) for name, values in columns.items()})
+    return Input(table, Shape("pandas", table, {name: values.dtype for name, values in columns.items()}))
 
 
 def _of_geopandas(frame: Any, options: Mapping[str, object]) -> Input:
@@ -103,19 +128,22 @@ def _of_geopandas(frame: Any, options: Mapping[str, object]) -> Input:
 
     geometry, crs = frame.geometry, frame.crs
     rest = _of_pandas(frame.drop(columns=geometry.name))
-    shape = Shape("geopandas", rest.shape.schema, rest.shape.dtypes, None if "crs" in options else crs)
+    shape = Shape("geopandas", rest.table, rest.shape.dtypes, None if "crs" in options else crs)
     if any(name in options for name in _POSITION_OPTIONS):
         return Input(rest.table, shape)
     is_placed = shape.crs is not None and not shape.crs.is_engineering
     told: dict[str, object] = {"crs": "planar"} if shape.crs is not None and not is_placed else {}
-    shapes = np.asarray(geometry.array)
+    shapes, columns = (
+        np.asarray(geometry.array),
+        dict(zip(rest.table.column_names, rest.table.columns, strict=True)),
+    )
     if (shapely.get_type_id(shapes) > shapely.GeometryType.POINT).any():
         lines = pa.array((geometry.to_crs(4326) if is_placed else geometry).to_wkb())
-        return Input(rest.table.append_column("geometry", lines), shape, told | {"position": "geometry"})
+        return Input(pa.table(columns | {"geometry": lines}), shape, told | {"position": "geometry"})
     x, y = np.ascontiguousarray(shapely.bounds(shapes)[:, :2].T)
     if is_placed and shape.crs != "EPSG:4326":
         x, y = pyproj.Transformer.from_crs(shape.crs, 4326, always_xy=True).transform(x, y)
-    table = rest.table.append_column("geometry.x", pa.array(x)).append_column("geometry.y", pa.array(y))
+    table = pa.table(columns | {"geometry.x": x, "geometry.y": y})
     return Input(table, shape, told | {"lon": "geometry.x", "lat": "geometry.y"})
 
 
@@ -136,4 +164,4 @@ def _of_lines(lines: Lines, options: Mapping[str, object]) -> Input:
     told: dict[str, object] = {"x": "x", "y": "y"}
     if options.get("crs") is None:
         told["crs"] = "EPSG:4326" if lines.fit_degrees() else "planar"
-    return Input(table, Shape("pyarrow", table.schema), told)
+    return Input(table, Shape("pyarrow", table), told)

@@ -25,6 +25,10 @@ class PerGroup:
             except ValueError as refusal:
                 refusals.append(refusal)
                 continue
+            if not hasattr(fitted, "decision_scores_"):
+                raise TypeError(
+                    "detector= takes a PyOD detector, which has decision_scores_ once it is fitted"
+                )
             scores = np.asarray(fitted.decision_scores_, dtype=np.float64).ravel()
             # A single group keeps the detector's own scores.
             centre, unit = _native.centre_and_unit(scores) if len(groups) > 1 else (0.0, 1.0)

@@ -8,6 +8,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from . import _native
 from ._inputs import Shape
 from ._options import as_text
 
@@ -35,7 +36,11 @@ class Restorer:
             case "polars":
                 import polars as pl
 
-                labels = {name: dtype for name, dtype in dtypes.items() if dtype in (pl.Categorical, pl.Enum)}
+                labels = {
+                    name: dtype
+                    for name, dtype in dtypes.items()
+                    if dtype in (pl.Categorical, pl.Enum, pl.Int128)
+                }
                 return pl.DataFrame(table).cast(labels)  # type: ignore[arg-type]
             case "pandas":
                 return _as_pandas(table, dtypes)
@@ -43,14 +48,14 @@ class Restorer:
                 return self._with_geometry(_as_pandas(table, dtypes))
 
     def arrow(self, table: pa.Table) -> pa.Table:
-        sources, schema = self._sources(), self.shape.schema
+        sources, schema = self._sources(), self.shape.table.schema
         for index, (name, column) in enumerate(zip(table.column_names, table.columns, strict=True)):
             if pa.types.is_timestamp(column.type) and self.roles.get("time") in schema.names:
                 table = table.set_column(
                     index, name, self._in_zone(column, schema.field(self.roles["time"]).type)
                 )
             elif pa.types.is_string(column.type) and sources.get(name) in schema.names:
-                table = table.set_column(index, name, _typed_like(column, schema.field(sources[name]).type))
+                table = table.set_column(index, name, _typed_like(column, self.shape.table[sources[name]]))
         return table
 
     def _sources(self) -> dict[str, str]:
@@ -86,8 +91,16 @@ class Restorer:
         return geopandas.GeoDataFrame(frame, geometry=lines.to_crs(self.shape.crs) if is_projected else lines)
 
 
-def _typed_like(text: pa.ChunkedArray, like: pa.DataType) -> pa.ChunkedArray:
-    values = like.value_type if pa.types.is_dictionary(like) else like
+def _typed_like(text: pa.ChunkedArray, source: pa.ChunkedArray) -> pa.ChunkedArray:
+    values = source.type.value_type if pa.types.is_dictionary(source.type) else source.type
+    stored = getattr(values, "storage_type", values)
+    if pa.types.is_fixed_size_binary(stored) or stored in (pa.binary(), pa.large_binary(), pa.binary_view()):
+        ids = pc.unique(source.cast(stored).cast(pa.large_binary()))
+        return (
+            ids.take(pc.index_in(text, pa.array(_native.as_text(pa.table({"id": ids})))))
+            .cast(stored)
+            .cast(values)
+        )
     if pa.types.is_string_view(values) or pa.types.is_null(values):
         return text
     # What has no such form, such as a derived id in a column of numbers, stays text.

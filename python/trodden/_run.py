@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from . import _native
-from ._details import Details, Report
-from ._inputs import Shape, as_input, is_lines, is_path
+from ._details import Details
+from ._inputs import Shape, as_input, is_lines, is_path, is_records
 from ._options import as_arguments
 from ._results import Restorer
 
@@ -43,8 +43,22 @@ class Run:
                 [(name, one.table) for name, one in inputs.items()],
             )
             options, shape = first.options | options, first.shape
-        spelled = {name: MEMORY + name if value is MEMORY else value for name, value in options.items()}
-        products = _native.call([command, *as_arguments(spelled), "--", *paths], tables, model)
+        if model is None and not is_path(options.get("model", "")):
+            raise TypeError("model= takes the path of a model file; a TripDetector has explain()")
+
+        def call(zone: str | None) -> _native.Products:
+            spelled = {name: MEMORY + name if value is MEMORY else value for name, value in options.items()}
+            return _native.call(
+                [command, *as_arguments({"timezone": zone} | spelled), "--", *paths], tables, model
+            )
+
+        # Hours, and times with no offset, are meant in the zone of the fixes.
+        # Only the run shows which column that is.
+        zones = (shape.zone(name) for name in [options.get("time"), *shape.table.column_names])
+        zone = next(filter(None, zones), None)
+        products = call(zone)
+        if "timezone" not in options and shape.zone(products.roles.get("time")) != zone:
+            products = call(shape.zone(products.roles.get("time")))
         for note in products.notes:
             _LOG.info(note)
         for warning in products.warnings:
@@ -59,15 +73,13 @@ class Run:
         texts, path = self.products.texts, self.restorer.options.get("report")
         page = texts.get("report") or (path and Path(path).read_text(encoding="utf-8"))
         summary = json.loads(texts.get("summary", "{}"))
-        return Details(
-            tables.pop("output"), summary, Report(page) if page else None, tables, self.products.notes
-        )
+        return Details(tables.pop("output"), summary, tables, self.products.notes, page)
 
 
 def _named(data: Any) -> dict[str, Any]:
     """The inputs, of which there may be a list."""
     if data is NO_INPUT:
         return {}
-    if isinstance(data, list | tuple) and not is_lines(data):
+    if isinstance(data, list | tuple) and not is_lines(data) and not is_records(data):
         return {f"table {number}": one for number, one in enumerate(data, 1)}
     return {"the table": data}

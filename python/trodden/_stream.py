@@ -1,13 +1,14 @@
 """Corridors from fixes that come one at a time, or a table at a time."""
 
 import json
+import warnings
 from collections.abc import Mapping
 from typing import Any, Unpack
 
 import pyarrow as pa
 
 from . import _native, _options
-from ._inputs import HEAD_ROWS, Shape, as_column, as_input, copy_of_head
+from ._inputs import HEAD_ROWS, Shape, as_input, copy_of_head, table_of_records
 from ._options import as_arguments, check_keywords
 from ._results import Restorer
 
@@ -28,6 +29,7 @@ class StreamClusterer:
         self.options = options
         self._engine: _native.Clusterer | None = None
         self._shape = Shape()
+        self._has_warned = False
         self._rows: list[dict[str, Any]] = []
 
     def learn_one(self, x: Mapping[str, Any]) -> None:
@@ -41,8 +43,8 @@ class StreamClusterer:
         self._flush()
         rows = as_input(X, self.options)
         if rows.table.num_rows:
-            self._started(rows.table, rows.options).learn(rows.table, sort=True)
-            self._shape = rows.shape
+            self._learn(rows.table, rows.options, sort=True)
+            self._shape = rows.shape.without_rows()
 
     def corridors(self, **options: Unpack[_options.Drawing]) -> Any:
         """The corridors of all fixes so far, as the kind of table that it last learned from."""
@@ -61,22 +63,31 @@ class StreamClusterer:
         if self._engine is None:
             raise ValueError("it has learned no fix yet")
         return self._engine, self._engine.corridors(
-            as_arguments({"timezone": self.options.get("timezone"), **options})
+            as_arguments(
+                {
+                    "timezone": self.options.get("timezone") or self._shape.zone(self._engine.roles["time"]),
+                    **options,
+                }
+            )
         )
 
-    def _started(self, rows: pa.Table, told: Mapping[str, object]) -> _native.Clusterer:
+    def _learn(self, rows: pa.Table, told: Mapping[str, object], *, sort: bool) -> None:
         if self._engine is None:
             self._engine = _native.Clusterer(as_arguments({**told, **self.options}), copy_of_head(rows))
-        return self._engine
+        late, read = self._engine.learn(rows, sort)
+        if 100 * late > read and not self._has_warned:
+            self._has_warned = True
+            advice = "learn them in time order, all objects together, or raise lateness="
+            warnings.warn(f"{late} of {read} fixes came too late; {advice}", stacklevel=3)
 
     def _flush(self) -> None:
         rows, self._rows = self._rows, []
         if rows:
             names = self._engine.columns if self._engine else {name: None for row in rows for name in row}
-            table = pa.table({str(name): as_column([row.get(name) for row in rows]) for name in names})
+            table = table_of_records(rows, names)
             if self._engine is None:
-                self._shape = Shape("pyarrow", table.schema)
-            self._started(table, {}).learn(table, sort=False)
+                self._shape = Shape("pyarrow", table).without_rows()
+            self._learn(table, {}, sort=False)
 
     def __repr__(self) -> str:
         return f"StreamClusterer({', '.join(f'{name}={value!r}' for name, value in self.options.items())})"

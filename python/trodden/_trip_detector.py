@@ -96,9 +96,11 @@ class TripDetector(BaseEstimator):  # type: ignore[misc]
         return self.fit(X).labels_
 
     def explain(self, X: Any) -> Any:
-        """The table of `trodden.outliers` for new trips: ranked, and with reasons."""
+        """The table of `trodden.outliers` for new trips, with a row for each score of `decision_function`."""
         self._require_default("gives reasons")
-        return self._score(X).table()
+        run = self._score(X)
+        ranked = pa.Table.from_batches(run.products.tables["output"])
+        return run.restorer.frame(ranked.take(np.argsort(run.products.ranking)).combine_chunks().to_batches())
 
     def save(self, path: _options.Path) -> None:
         """Writes the file of `--save-model`. It holds real locations."""

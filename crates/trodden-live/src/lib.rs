@@ -22,3 +22,8 @@ pub use self::{
     session::{Event, Outcome, Session, SessionOptions},
     source::{KafkaOptions, SourceOptions},
 };
+
+/// For tests that start its mock cluster.
+#[cfg(feature = "kafka")]
+#[doc(hidden)]
+pub use rdkafka;

@@ -83,6 +83,8 @@ pub struct Session<'a> {
     drawing: CorridorOptions,
     checkpoint_every: Duration,
     space: Space,
+    /// The channels that had nothing more after the rows of the last step.
+    idle: Vec<bool>,
     told: Told,
     tell: &'a dyn Fn(Event),
 }
@@ -141,6 +143,7 @@ impl<'a> Session<'a> {
                 ..Told::default()
             },
             watch,
+            idle: Vec::new(),
             alerter: Alerter { model: options.model, all_trips: options.all_trips, counts },
             folder,
             server,
@@ -162,18 +165,18 @@ impl<'a> Session<'a> {
             poll.warnings.into_iter().for_each(|warning| (self.tell)(Event::Warning(warning)));
             (is_saved, has_ended) = (is_saved && poll.pieces.is_empty(), poll.has_ended);
             self.watch.widen_to(self.source.channels());
-            self.step(poll.pieces, &poll.idle, false, out)?;
+            self.step(poll.pieces, poll.idle, false, out)?;
             if !is_saved && saved_at.elapsed() >= self.checkpoint_every {
                 self.save()?;
                 (saved_at, is_saved) = (Instant::now(), true);
             }
         }
         let last_pieces = self.source.drain();
-        self.step(last_pieces, &[], false, out)?;
+        self.step(last_pieces, self.idle.clone(), false, out)?;
         // The checkpoint leaves all tracks open, since a restart may find that the feed has gone on.
         self.save()?;
         let open_line = self.source.open_line().filter(|_| has_ended);
-        self.step(open_line.into_iter().collect(), &[], has_ended, out)?;
+        self.step(open_line.into_iter().collect(), self.idle.clone(), has_ended, out)?;
 
         let unfinished = std::mem::replace(&mut self.watch, Watch::new(WatchOptions::default()));
         let Finished { stream, findings, options } =
@@ -186,11 +189,14 @@ impl<'a> Session<'a> {
         Ok(Outcome { stream, summary, was_stopped: !has_ended })
     }
 
-    fn step(&mut self, pieces: Vec<Piece>, idle: &[bool], is_all: bool, out: &mut dyn Write) -> Result<()> {
+    fn step(&mut self, pieces: Vec<Piece>, idle: Vec<bool>, is_all: bool, out: &mut dyn Write) -> Result<()> {
         let may_be_new = self.told.layout.is_none()
             || self.reader.is_unsettled()
             || pieces.iter().any(|piece| piece.starts_anew);
-        for (channel, decoded) in self.reader.read(pieces, is_all)? {
+        // The rows of the last step are worked through while these are parsed.
+        let (findings, rows) =
+            rayon::join(|| self.watch.advance(&self.idle), || self.reader.read(pieces, is_all));
+        for (channel, decoded) in rows? {
             self.told.problem = decoded.first_problem.or(self.told.problem.take());
             for rows in &decoded.batches {
                 self.check_space(rows.space())?;
@@ -203,7 +209,7 @@ impl<'a> Session<'a> {
         {
             (self.tell)(Event::Recognised(layout));
         }
-        let findings = self.watch.advance(idle);
+        self.idle = idle;
         self.tell_news();
         self.publish(&findings, out)?;
         self.server.iter().for_each(|server| server.attend(&self.watch, &self.alerter.counts));

@@ -110,7 +110,11 @@ impl Outliers {
             note_scores(&trips, &outliers, &options.groups, console)?;
         }
         if let Some((sink, model)) = new_model.zip(learned) {
-            ensure!(outliers.scored() > 0, "the model was not saved, since it has no group");
+            ensure!(
+                outliers.scored() > 0,
+                "too few trips are alike for a model to learn from; {}",
+                widening_advice(&options.groups)
+            );
             sink.save_model(SavedModel { model, within }, console)?;
         }
         let summary = summary.with_outliers(&trips, &outliers, &options);

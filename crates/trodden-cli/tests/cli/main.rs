@@ -5,9 +5,12 @@
 mod corridors;
 mod faults;
 mod formats;
+#[cfg(feature = "kafka")]
+mod kafka;
 mod mipo;
 mod models;
 mod outliers;
 mod real_data;
 mod support;
 mod usage;
+mod watch;

@@ -79,7 +79,7 @@ pub(super) fn header_of(schema: &Schema, batches: &[RecordBatch]) -> Header {
 }
 
 /// The rows of a batch as text, to recognise the columns by.
-fn sample_of(batch: &RecordBatch) -> Vec<Vec<String>> {
+pub(super) fn sample_of(batch: &RecordBatch) -> Vec<Vec<String>> {
     let columns: Vec<Column> =
         batch.columns().iter().map(|array| Column::new(array).unwrap_or(Column::Unused)).collect();
     let text = |cell: Cell<'_>| match cell {

@@ -6,8 +6,8 @@ use rayon::prelude::*;
 use trodden::Progress;
 
 use super::{
-    Input, ReadOptions,
-    arrow::{BATCH_ROWS, declared_geometry, header_of, parse_batch},
+    Input, ReadOptions, Role,
+    arrow::{BATCH_ROWS, declared_geometry, header_of, parse_batch, sample_of},
     chunk::{Chunk, FileRows, Numbering},
     plan::{Header, Plan},
     source::Origin,
@@ -37,7 +37,13 @@ pub fn read_tables(tables: &[&ArrowTable], options: &ReadOptions, progress: &dyn
         tables.iter().flat_map(|table| &table.batches).map(|batch| batch.num_rows() as u64).sum(),
     );
     let read = |(table, salt): (&&ArrowTable, u64)| {
-        let origin = Origin { name: table.name.clone(), salt: salt << 56, ..Origin::default() };
+        // Among several tables, each is an object until its columns say otherwise.
+        let object = if tables.len() > 1 && !options.ignores(Role::Object) {
+            table.name.clone()
+        } else {
+            String::new()
+        };
+        let origin = Origin { name: table.name.clone(), object, salt: salt << 56, ..Origin::default() };
         let plan = Plan::new(table.header(), &origin, options)
             .map_err(|problem| Error::input(&table.name, problem))?;
         FileRows::join(table.parse(&plan, 0, progress)?, &plan, &NUMBERING)
@@ -47,6 +53,11 @@ pub fn read_tables(tables: &[&ArrowTable], options: &ReadOptions, progress: &dyn
 }
 
 impl ArrowTable {
+    /// Each row's values as the text that ids and kept columns have in results.
+    pub fn as_text(&self) -> Vec<Vec<String>> {
+        self.batches.iter().flat_map(sample_of).collect()
+    }
+
     pub(super) fn header(&self) -> Header {
         let geometry = self.schema.metadata().get("geo").and_then(|geo| declared_geometry(geo));
         Header { geometry, ..header_of(&self.schema, &self.batches) }

@@ -52,7 +52,7 @@ pub struct Input {
 pub fn read(paths: &[PathBuf], options: &ReadOptions, progress: &dyn Progress) -> Result<Input> {
     let everything = paths.iter().map(|path| source::display_name(path)).collect::<Vec<_>>().join(", ");
     let files = source::read_all(paths, progress, &|mut source| {
-        if options.roles.iter().any(|(role, name)| *role == Role::Object && name == "none") {
+        if options.ignores(Role::Object) {
             source.origin.object.clear();
         }
         formats::read(source, options)
@@ -109,7 +109,7 @@ fn check_usable(fixes: &Fixes, possible_ids: Option<Vec<String>>) -> std::result
             (0, _) => "there are no rows of data".to_owned(),
             (_, 0) => format!("no usable row is left (dropped: {dropped})"),
             _ => format!(
-                "no row is left (dropped: {dropped}); check --where, and that --bbox has longitudes first"
+                "no row is left (dropped: {dropped}); check --where, and that --bbox is in degrees with longitudes first"
             ),
         });
     }

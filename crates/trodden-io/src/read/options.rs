@@ -32,6 +32,12 @@ pub struct ReadOptions {
     pub bbox: Option<BoundingBox>,
 }
 
+impl ReadOptions {
+    pub(super) fn ignores(&self, role: Role) -> bool {
+        self.roles.iter().any(|(given, name)| *given == role && name == "none")
+    }
+}
+
 /// The encoding with a label such as `latin1` or `shift_jis`.
 ///
 /// # Errors

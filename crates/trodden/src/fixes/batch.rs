@@ -27,7 +27,9 @@ pub struct Batch {
 
 impl Equivalent<TrackId> for TrackId<&str> {
     fn equivalent(&self, key: &TrackId) -> bool {
-        *self == key.borrowed()
+        // An empty name has no memory behind it, and comparing there traps some processors in microcode.
+        let is_same = |own: &str, other: &str| own.len() == other.len() && (own.is_empty() || own == other);
+        is_same(self.object, &key.object) && is_same(self.trip, &key.trip) && self.part == key.part
     }
 }
 
@@ -117,10 +119,8 @@ impl Batch {
         &self.times
     }
 
-    /// The number of tracks.
-    pub(crate) fn tracks(&self) -> usize {
-        self.tracks.len()
-    }
+    /// In the order of their handles.
+pub(crate) fn tracks(&self) -> impl ExactSizeIterator<Item = &TrackId> { self.tracks.iter() }
 
     /// Each fix with the handle of its track, in the order of the rows.
     pub(crate) fn rows(&self) -> impl Iterator<Item = (u32, Fix)> {

@@ -108,11 +108,18 @@ impl<T> Buckets<T> {
     }
 
     /// Visits all items within `reach_m` and some beyond, in an order that is the same in every run.
-    #[inline]
+    #[inline(always)]
     pub fn visit_near(&self, place: Vec3, reach_m: f64, mut visit: impl FnMut(&T)) {
-        self.grid.visit_near(place, reach_m, |key, _| {
-            self.cells.get(&key).into_iter().flatten().for_each(&mut visit);
-        });
+        self.grid.visit_near(
+            place,
+            reach_m,
+            #[inline(always)]
+            |key, _| {
+                for item in self.cells.get(&key).map_or(&[][..], Vec::as_slice) {
+                    visit(item);
+                }
+            },
+        );
     }
 
     /// Whether any item that [`Self::visit_near`] would visit passes `test`.

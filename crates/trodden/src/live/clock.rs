@@ -14,6 +14,8 @@ use crate::{Batch, DropReason, Fix, Period, Time, TrackId, fixes::Remap};
 const WITNESSES: usize = 8;
 /// One track of a fleet is believed after this many.
 const LONE_WITNESS_FIXES: usize = 1000;
+/// A feed is quiet once only one track has reported for this many times the lateness.
+const QUIET: f64 = 5.0;
 /// A fix that is left behind by a day, or by ten times the lateness, is not waited for.
 const LEAST_PATIENCE_S: f64 = 86_400.0;
 /// At most twice this many fixes wait for their turn, and at most this many for a time still ahead.
@@ -29,7 +31,9 @@ pub(super) struct Clock {
     leapers: Vec<Leaper>,
     /// Whether the latest leap was made by one track alone, which is then all that there is.
     has_one_track: bool,
-    /// The times of fixes that were let in though they lie ahead.
+    /// The hash of the last track that was let in, and the front when another was.
+last_track: (u64, Time),
+/// The times of fixes that were let in though they lie ahead.
     early: BinaryHeap<Reverse<Time>>,
     /// The front when the count of fixes was last a multiple of [`HELD_FIXES`], and the time before that.
     marks: [Time; 2],
@@ -64,7 +68,7 @@ impl Clock {
             front: Time::UNKNOWN,
             leapers: Vec::new(),
             has_one_track,
-            early: BinaryHeap::new(),
+            last_track: (0, Time::UNKNOWN), early: BinaryHeap::new(),
             marks: [Time::UNKNOWN; 2],
             admitted: 0,
         }
@@ -82,9 +86,9 @@ impl Clock {
     /// Adds to `waiting` the fixes of `rows` that are in time, and counts the others there. It is too late
     /// for any time before `passed`.
     pub fn admit(&mut self, rows: &Batch, passed: Time, waiting: &mut Batch) {
-        let mut remap = Remap::new(rows);
+        let (mut remap, hashes): (_, Vec<_>) = (Remap::new(rows), rows.tracks().map(TrackId::stable_hash).collect());
         for (track, fix) in rows.rows() {
-            match self.judge(fix.time, passed, waiting) {
+            match self.judge(hashes[track as usize], fix.time, passed, waiting) {
                 Timing::OnTime => remap.copy(track, fix, waiting),
                 Timing::Dropped(reason) => waiting.drop_row(reason),
                 Timing::Ahead => {
@@ -106,7 +110,7 @@ impl Clock {
     }
 
     #[inline]
-    fn judge(&mut self, time: Time, passed: Time, waiting: &mut Batch) -> Timing {
+    fn judge(&mut self, track: u64, time: Time, passed: Time, waiting: &mut Batch) -> Timing {
         if !time.is_known() {
             return Timing::Dropped(DropReason::NoTime);
         }
@@ -122,7 +126,8 @@ impl Clock {
                 self.leave_behind(passed, waiting);
             }
         }
-        self.admitted += 1;
+        if track != self.last_track.0 { self.last_track = (track, self.front); }
+self.admitted += 1;
         if self.admitted.is_multiple_of(HELD_FIXES) {
             self.marks = [self.front.next(), self.marks[0]];
         }
@@ -130,12 +135,15 @@ impl Clock {
     }
 
     fn is_convinced(&self) -> bool {
-        let needed =
-            if self.has_one_track || self.has_two_witnesses() { WITNESSES } else { LONE_WITNESS_FIXES };
-        self.leapers.len() >= needed
-    }
+        // In a quiet feed, the next object to set out has no one to vouch for it.
+let is_quiet = self.front.is_known() && self.front.seconds_since(self.last_track.1) > QUIET * self.lateness_s;
+let is_likely = || self.has_one_track || (is_quiet && self.leapers[0].fix.time <= self.horizon()) || self.has_two_witnesses();
+self.leapers.len() >= WITNESSES && (self.leapers.len() >= LONE_WITNESS_FIXES || is_likely())
+}
 
-    fn has_two_witnesses(&self) -> bool {
+fn horizon(&self) -> Time { self.front.plus_seconds(LEAST_PATIENCE_S.max(10.0 * self.lateness_s)) }
+
+fn has_two_witnesses(&self) -> bool {
         self.leapers.iter().rev().any(|leaper| leaper.track != self.leapers[0].track)
     }
 
@@ -144,7 +152,7 @@ impl Clock {
         self.has_one_track = !self.has_two_witnesses();
         self.front = self.leapers.iter().map(|leaper| leaper.fix.time).min().unwrap_or(self.front);
         for leaper in std::mem::take(&mut self.leapers) {
-            match self.judge(leaper.fix.time, passed, waiting) {
+            match self.judge(leaper.track.stable_hash(), leaper.fix.time, passed, waiting) {
                 Timing::OnTime => leaper.enter(waiting),
                 Timing::Dropped(reason) => waiting.drop_row(reason),
                 Timing::Ahead => self.leapers.push(leaper),
@@ -158,7 +166,7 @@ impl Clock {
         while self.early.peek().is_some_and(|&Reverse(time)| time <= self.front) {
             self.early.pop();
         }
-        let horizon = self.front.plus_seconds(LEAST_PATIENCE_S.max(10.0 * self.lateness_s));
+        let horizon = self.horizon();
         for leaper in self.leapers.drain(..) {
             if leaper.fix.time < passed {
                 waiting.drop_row(DropReason::Late);

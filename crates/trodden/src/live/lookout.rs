@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Corridors, Fix, Fixes, Point, StreamRules, Time, TrackId,
+    Corridor, Corridors, Fix, Fixes, Point, StreamRules, Time, TrackId,
     corridors::CorridorMap,
     fixes::TrackStates,
     segments::{Line, Waypoint},
@@ -93,7 +93,11 @@ struct Found {
 
 impl Lookout {
     /// Judges the fixes from now on by these corridors.
-    pub fn learn(&mut self, corridors: Corridors) {
+    pub fn learn(&mut self, mut corridors: Corridors) {
+        // Fewer pieces are quicker to search, and still lie well within the scale of the line.
+        for Corridor { line, .. } in &mut corridors.all {
+            *line = line.iter().copied().step_by(3).chain(line.last().copied()).collect();
+        }
         let trips: f64 = self.usual.iter().sum();
         let mut seen = 0.0;
         let class = self.usual.iter().position(|count| {

@@ -17,10 +17,13 @@ pub use self::{lookout::Straying, options::WatchOptions};
 use crate::{
     Batch, CorridorOptions, Dropped, Error, Fixes, Period, Result, Silent, Space, Stream, StreamRules, Time,
     TripOptions, TripRules, Trips,
+    segments::Segment,
     trips::{Cutter, Limits},
 };
 
-/// The lookout gets new corridors each time that the fixes have grown by half, within these limits.
+/// The lookout gets new corridors each time that the fixes have doubled or, from this many on, quadrupled.
+const EARLY_FIXES: u64 = 50_000;
+/// The least and the most fixes between two such times.
 const RELEARN_FIXES: (u64, u64) = (200, 4_000_000);
 /// A feed is taken to last at least this long, which gives it a life of an hour.
 const LEAST_SPAN_S: f64 = 86_400.0;
@@ -68,6 +71,8 @@ enum Phase {
 struct Engines {
     reorder: Reorder,
     stream: Stream,
+    /// They are clustered while the next fixes are prepared.
+    segments: Vec<Segment>,
     lookout: Lookout,
     cutter: Option<Cutter>,
     /// The rules that trips would get from the first rows alone.
@@ -193,6 +198,7 @@ impl Watch {
         let mut findings = engines.run_until(Time::END, &self.options);
         let none = Batch::new(engines.stream.rules().space, 0).into();
         findings.trips.extend(engines.cutter.map(|mut cutter| cutter.push(&none, None)));
+        engines.stream.cluster(&mut engines.segments);
         engines.stream.finish();
         Finished { stream: engines.stream, findings, options }
     }
@@ -204,6 +210,7 @@ impl Watch {
             Phase::Running(engines) => Phase::Running(Box::new(Engines {
                 reorder: engines.reorder.clone(),
                 stream: engines.stream.clone(),
+                segments: engines.segments.clone(),
                 lookout: Lookout::default(),
                 cutter: None,
                 ..**engines
@@ -277,6 +284,7 @@ impl Engines {
                 has_one_track.into_iter(),
             ),
             stream: Stream::new(StreamRules::of_sample(&sample, &options.stream)),
+            segments: Vec::new(),
             lookout: Lookout::default(),
             cutter: None,
             own_trip_rules: TripRules::of_sample(&sample, &TripOptions::default()),
@@ -307,16 +315,19 @@ impl Engines {
                 findings.strayings.sort_by(|a, b| (a.time, &a.track).cmp(&(b.time, &b.track)));
                 return findings;
             }
+            self.stream.cluster(&mut self.segments);
             if let Ok(corridors) = self.stream.corridors(&CorridorOptions::default(), &Silent) {
                 self.lookout.learn(corridors);
             }
-            self.relearn_at = self.released + (self.released / 2).clamp(RELEARN_FIXES.0, RELEARN_FIXES.1);
+            let growth = if self.released < EARLY_FIXES { 1 } else { 3 };
+            self.relearn_at =
+                self.released + (growth * self.released).clamp(RELEARN_FIXES.0, RELEARN_FIXES.1);
         }
     }
 
     fn run(&mut self, until: Time, most: usize, findings: &mut Findings) {
         if until <= self.reorder.passed() {
-            return;
+            return self.stream.cluster(&mut self.segments);
         }
         let due = self.reorder.release(until, most);
         let now = due.times().iter().copied().max();
@@ -326,7 +337,10 @@ impl Engines {
             findings.trips.extend(self.cutter.as_mut().map(|cutter| cutter.push(&fixes, Some(now))));
         };
         // Nothing cancels, so nothing fails.
-        let _ = rayon::join(|| self.stream.push_timed(&fixes, &Silent), || now.map(watch_over));
+        let _ = rayon::join(
+            || self.stream.push_timed(&fixes, &mut self.segments, &Silent),
+            || now.map(watch_over),
+        );
         self.released += fixes.len() as u64;
     }
 }

@@ -99,7 +99,7 @@ impl WarmUp {
             };
             let firsts: Vec<Batch> = self.channels.iter().zip(shares).map(first).collect();
             let (lateness, has_one_track) =
-                (lateness(&firsts), firsts.iter().map(|rows| rows.tracks() == 1).collect());
+                (lateness(&firsts), firsts.iter().map(|rows| rows.tracks().len() == 1).collect());
             let sample = Sample {
                 space: self.space.unwrap_or(Space::Geographic),
                 ..Sample::of(&Fixes::new(firsts, true).ok()?)

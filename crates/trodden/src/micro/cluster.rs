@@ -117,11 +117,9 @@ impl MicroCluster {
 
     pub fn extent(&self) -> Extent {
         let concentration = (self.resultant / self.count).min(1.0);
-        Extent {
-            centre_m: (self.centre_m2 / self.count).sqrt(),
-            angle_rad: (-2.0 * concentration.ln()).sqrt().min(std::f64::consts::PI),
-            length_m: (self.length_m2 / self.count).sqrt(),
-        }
+        let [centre_m, length_m] =
+            [self.centre_m2, self.length_m2].map(|squares| (squares / self.count).sqrt());
+        Extent::new(centre_m, length_m, (-2.0 * concentration.ln()).sqrt())
     }
 
     /// The paper's distance with extent.

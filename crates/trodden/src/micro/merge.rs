@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, Simd, dispatch};
 
 use super::{LineIndex, Merging, MicroClusters};
 use crate::StreamRules;
@@ -18,14 +18,23 @@ impl MicroClusters {
         let cap = rules.max_clusters.get();
         let excess = self.all.len() - (cap - cap / FREED_ONE_IN);
         let mut gone = vec![false; self.all.len()];
-        let merged = match rules.merging {
+        let mut merged = match rules.merging {
             Merging::Place => self.merge_places(excess, &mut gone, rules),
             Merging::Time => self.merge_neighbours_in_time(excess, &mut gone),
         };
+        // Those that stood apart before nearly all still do, so they get a second look only when room is short.
+        if 2 * merged < excess || self.all.len() - merged > cap {
+            self.places = None;
+            if std::mem::take(&mut self.apart) > 0 {
+                merged += self.merge_places(excess - merged, &mut gone, rules);
+            }
+            self.places = None;
+            self.evict_lightest(excess - merged, &mut gone);
+        }
         self.tally.merged += merged as u64;
-        self.evict_lightest(excess - merged, &mut gone);
-
-        self.expired -= gone[..self.expired].iter().filter(|&&gone| gone).count();
+        for count in [&mut self.expired, &mut self.apart] {
+            *count -= gone[..*count].iter().filter(|&&gone| gone).count();
+        }
         let mut gone = gone.into_iter();
         self.all.retain(|_| gone.next() == Some(false));
     }
@@ -36,33 +45,58 @@ impl MicroClusters {
         gone[newer] = true;
     }
 
-    /// Merges each cluster, oldest first, into the nearest older one of its place, until `wanted`
+    /// Merges each cluster that is not known to stand apart, oldest first, into the nearest older one of its place, until `wanted`
     /// are gone. Returns how many are.
     fn merge_places(&mut self, wanted: usize, gone: &mut [bool], rules: &StreamRules) -> usize {
-        let radius_m = rules.radius.metres();
-        let (mut older, mut merged) = (LineIndex::new(rules.space, radius_m), 0);
-        dispatch!(Level::new(), simd => for id in 0..self.all.len() {
-            if merged == wanted {
-                break;
-            }
-            let (cluster, mut nearest) = (&self.all[id], (radius_m, 0));
-            older.visit_within(simd, &cluster.line, PLACE_RADII * radius_m, |other| {
-                let found = (cluster.distance_m(&self.all[other]), other);
-                // The distance hardly sees the heading of a short line.
-                if found < nearest && cluster.line.heading.dot(self.all[other].line.heading) > 0.0 {
-                    nearest = found;
+        let (first, mut older) =
+            self.places.take().unwrap_or_else(|| (0, LineIndex::new(rules.space, rules.radius.metres())));
+        // These will neither move nor be renumbered, so they stay in the index for the next time.
+        let lasting = self.apart.min(self.expired);
+        let (mut next, mut merged) = (first, 0);
+        dispatch!(Level::new(), simd => {
+            while merged < wanted && next < self.all.len() {
+                let is_due = next >= self.apart && !gone[next];
+                if is_due && let Some(home) = self.place_of(simd, next, &older, rules.radius.metres()) {
+                    let old_centre = self.all[home].line.centre;
+                    self.merge_into(home, next, gone);
+                    older.update(simd, home, old_centre, &self.all[home].line);
+                    merged += 1;
+                } else if !gone[next] {
+                    older.insert(next, &self.all[next].line);
                 }
-            });
-            if nearest.0 < radius_m {
-                let old_centre = self.all[nearest.1].line.centre;
-                self.merge_into(nearest.1, id, gone);
-                older.update(simd, nearest.1, old_centre, &self.all[nearest.1].line);
-                merged += 1;
-            } else {
-                older.insert(id, &cluster.line);
+                next += 1;
+            }
+            (lasting..next).filter(|&id| !gone[id]).for_each(|id| older.remove(simd, id, self.all[id].line.centre));
+        });
+        (self.apart, self.places) = (next.max(self.apart), Some((lasting.min(next), older)));
+        merged
+    }
+
+    /// The nearest of the `older` clusters within the radius. If there is none, the nearest by the distance
+    /// with extent, which takes much longer to find.
+    #[inline(always)]
+    fn place_of<S: Simd>(&self, simd: S, id: usize, older: &LineIndex, radius_m: f64) -> Option<usize> {
+        let (cluster, reach_m) = (&self.all[id], PLACE_RADII * radius_m);
+        let distance_m = |other: usize| cluster.line.distance_m(&self.all[other].line);
+        // The distances hardly see the heading of a short line.
+        let is_aligned = |other: usize| cluster.line.heading.dot(self.all[other].line.heading) > 0.0;
+        let (plain, plain_m) = older.nearest(simd, &cluster.line, reach_m, distance_m)?;
+        if plain_m < radius_m && is_aligned(plain) {
+            return Some(plain);
+        }
+        let (extent, mut nearest) = (cluster.extent(), (radius_m, 0));
+        older.visit_within(simd, &cluster.line, reach_m, |other| {
+            if is_aligned(other) && distance_m(other) < reach_m {
+                let found = (
+                    cluster
+                        .line
+                        .distance_with_extent_m(&self.all[other].line, extent + self.all[other].extent()),
+                    other,
+                );
+                nearest = if found < nearest { found } else { nearest };
             }
         });
-        merged
+        (nearest.0 < radius_m).then_some(nearest.1)
     }
 
     /// The paper's Algorithm 2: merges the nearest pairs of clusters that follow each other in time.

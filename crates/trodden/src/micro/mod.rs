@@ -54,17 +54,29 @@ pub struct Tally {
     pub evicted_segments: u64,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct MicroClusters {
     /// Oldest first. So they expire from the front, and the paper's periodic sweep is not needed.
     pub all: Vec<MicroCluster>,
     expired: usize,
+    /// So many of the oldest have been found to have no older cluster in their place.
+    apart: usize,
     /// Where the time bins of [`Policy::Window`] start.
     first_time: Option<Time>,
     pub tally: Tally,
     /// Of the living clusters. It is built again whenever it is missing.
     #[serde(skip)]
     index: Option<LineIndex>,
+    /// The same for so many of the oldest clusters, which others are merged into.
+    #[serde(skip)]
+    places: Option<(usize, LineIndex)>,
+}
+
+/// A copy is for looking at, and has no use for the indexes.
+impl Clone for MicroClusters {
+    fn clone(&self) -> Self {
+        Self { all: self.all.clone(), index: None, places: None, ..*self }
+    }
 }
 
 impl MicroClusters {

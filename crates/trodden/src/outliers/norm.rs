@@ -40,8 +40,8 @@ pub(crate) struct Norm {
     pub usual: Usual,
     column_weights: [f32; SHAPE_COLUMNS],
     shapes: Scanner,
-    /// The hash of the trip in each row of `shapes`, rising.
-    references: Vec<u64>,
+    /// The fingerprint of each reference trip, rising, with its row in `shapes`.
+    references: Vec<(u64, u32)>,
     neighbours: usize,
     usual_isolation: f32,
     excess: Yardstick,
@@ -97,7 +97,8 @@ impl Norm {
 
         let mut norm = Self::of_profiles(layout, group.round, &profiles);
         norm.references =
-            references.iter().map(|member| trips.get(member.trip as usize).stable_hash()).collect();
+            references.iter().map(|member| trips.get(member.trip as usize).fingerprint()).zip(0..).collect();
+        norm.references.sort_unstable();
         let isolations = norm.isolations(&profiles, &(0..profiles.len()).map(Some).collect::<Vec<_>>());
         norm.usual_isolation = median(isolations.iter().copied().map(f64::from)) as f32;
         let oddness = |row: usize| {
@@ -120,7 +121,9 @@ impl Norm {
     }
 
     fn row_of(&self, trip: &Trip<'_>) -> Option<usize> {
-        self.references.binary_search(&trip.stable_hash()).ok()
+        let place =
+            self.references.binary_search_by_key(&trip.fingerprint(), |&(fingerprint, _)| fingerprint);
+        place.ok().map(|place| self.references[place].1 as usize)
     }
 
     pub fn has_reference(&self, trip: &Trip<'_>) -> bool {

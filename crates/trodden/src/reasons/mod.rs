@@ -91,7 +91,7 @@ impl Explanation {
         let usual_and_extra_s =
             usual.duration_s.zip(trip.duration_s()).map(|(usual_s, own_s)| (usual_s, own_s - usual_s));
         let (stop_m, longest_stop_s, standing_s) = course.stops();
-        let straying = peers.straying(&course, trip.stable_hash());
+        let straying = peers.straying(&course, trip.fingerprint());
         let (loop_stretch_m, loop_m) = course.worst_loop();
 
         let is_about_time = (straying.same_way.is_none() || extra_length_m < PLAIN_DETOUR * usual_length_m)

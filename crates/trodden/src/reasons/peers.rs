@@ -30,7 +30,7 @@ const BRIDGED_PLACES: usize = 4;
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Peers {
     pub usual: Usual,
-    /// Each with the hash of its trip.
+    /// Each with the fingerprint of its trip.
     lines: Vec<(u64, Vec<[f32; 2]>)>,
     /// How far usual trips lie from the others.
     tolerance_m: f32,
@@ -64,7 +64,7 @@ impl Peers {
                 line = (0..MOST_POINTS).map(|point| walker.advance_to(point as f64 * spacing_m)).collect();
             }
             lines.push((
-                trip.stable_hash(),
+                trip.fingerprint(),
                 line.iter().map(|point| [point.x as f32, point.y as f32]).collect(),
             ));
         }
@@ -87,14 +87,19 @@ impl Peers {
             .map(|(_, line)| points(line).map(|flat| self.usual.layout.frame.lift(flat)).collect())
     }
 
-    fn others(&self, own_hash: u64) -> impl Iterator<Item = &[[f32; 2]]> {
-        self.lines.iter().filter(move |(other, _)| *other != own_hash).map(|(_, line)| &line[..])
+    fn others(&self, fingerprint: u64) -> impl Iterator<Item = &[[f32; 2]]> {
+        // Its exact copies are other trips.
+        let mut own = Some(fingerprint);
+        self.lines
+            .iter()
+            .filter(move |(other, _)| own.take_if(|own| own == other).is_none())
+            .map(|(_, line)| &line[..])
     }
 
     /// For each place, the distance within which enough of the jury pass.
-    fn distances_m(&self, places: &Places, own_hash: u64) -> [f32; PLACES] {
+    fn distances_m(&self, places: &Places, fingerprint: u64) -> [f32; PLACES] {
         let mut nearest = [[f32::INFINITY; PLACES]; WITNESSES];
-        dispatch!(Level::new(), _simd => for line in self.others(own_hash).take(JURY) {
+        dispatch!(Level::new(), _simd => for line in self.others(fingerprint).take(JURY) {
             let mut squares = squared_distances(&places.xs, &places.ys, line);
             for rank in &mut nearest {
                 for (own, other) in rank.iter_mut().zip(&mut squares) {
@@ -105,8 +110,8 @@ impl Peers {
         nearest[(self.lines.len() / 4).clamp(1, WITNESSES) - 1].map(f32::sqrt)
     }
 
-    pub(super) fn straying(&self, course: &Course<'_>, own_hash: u64) -> Straying {
-        let distances_m = self.distances_m(&course.places, own_hash);
+    pub(super) fn straying(&self, course: &Course<'_>, fingerprint: u64) -> Straying {
+        let distances_m = self.distances_m(&course.places, fingerprint);
         let farthest_m = distances_m.into_iter().fold(0.0, f32::max);
         let run = heaviest_run(&distances_m, self.tolerance_m.min(farthest_m / 2.0));
         let apex = run.clone().max_by(|&a, &b| distances_m[a].total_cmp(&distances_m[b])).unwrap_or(0);
@@ -117,8 +122,8 @@ impl Peers {
         Straying {
             stretch_m: course.stretch_m(run),
             same_way: (farthest_m > self.tolerance_m)
-                .then(|| self.others(own_hash).filter(passes).count() as u32),
-            compared: self.others(own_hash).count() as u32,
+                .then(|| self.others(fingerprint).filter(passes).count() as u32),
+            compared: self.others(fingerprint).count() as u32,
             is_off: distances_m.map(|distance_m| distance_m > self.tolerance_m),
             spacing_m: course.length_m() / PLACES as f64,
         }

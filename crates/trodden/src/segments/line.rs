@@ -15,22 +15,33 @@ pub(crate) struct Line {
 }
 
 /// How much the members of a cluster vary, in standard deviations.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy)]
 pub(crate) struct Extent {
     pub centre_m: f64,
-    pub angle_rad: f64,
     pub length_m: f64,
+    /// The sine and the cosine of an angle of up to half a turn. With those, a distance needs no trigonometry.
+    angle: (f64, f64),
+}
+
+impl Extent {
+    pub fn new(centre_m: f64, length_m: f64, angle_rad: f64) -> Self {
+        Self { centre_m, length_m, angle: angle_rad.min(std::f64::consts::PI).sin_cos() }
+    }
 }
 
 impl std::ops::Add for Extent {
     type Output = Self;
 
+    #[inline(always)]
     fn add(self, other: Self) -> Self {
-        Self {
-            centre_m: self.centre_m + other.centre_m,
-            angle_rad: self.angle_rad + other.angle_rad,
-            length_m: self.length_m + other.length_m,
-        }
+        let ((sin_a, cos_a), (sin_b, cos_b)) = (self.angle, other.angle);
+        let is_half_a_turn = cos_a + cos_b <= 0.0;
+        let angle = if is_half_a_turn {
+            (0.0, -1.0)
+        } else {
+            (sin_a * cos_b + cos_a * sin_b, cos_a * cos_b - sin_a * sin_b)
+        };
+        Self { centre_m: self.centre_m + other.centre_m, length_m: self.length_m + other.length_m, angle }
     }
 }
 
@@ -67,11 +78,15 @@ impl Line {
     }
 
     /// The same with each part lessened by the summed `extent` of two clusters, so that loose clusters are nearer than tight ones.
+    #[inline(always)]
     pub fn distance_with_extent_m(&self, other: &Self, extent: Extent) -> f64 {
         let cos = self.heading.dot(other.heading);
-        let angle_rad = self.heading.cross(other.heading).norm().atan2(cos) - extent.angle_rad;
+        let (sin, (extent_sin, extent_cos)) = (self.heading.cross(other.heading).norm(), extent.angle);
+        let (sin_beyond, cos_beyond) =
+            (sin * extent_cos - cos * extent_sin, cos * extent_cos + sin * extent_sin);
+        let turned = if cos_beyond <= 0.0 && cos < extent_cos { 1.0 } else { sin_beyond.max(0.0) };
         ((self.centre - other.centre).norm() - extent.centre_m).max(0.0)
-            + self.length_m.min(other.length_m) * angle_rad.clamp(0.0, std::f64::consts::FRAC_PI_2).sin()
+            + self.length_m.min(other.length_m) * turned
             + (self.parallel_m(other, cos) - extent.length_m / 2.0).max(0.0)
     }
 
@@ -125,7 +140,9 @@ mod tests {
         ] {
             for (a, b) in [(base, flat_line(other)), (flat_line(other), base)] {
                 assert!((a.distance_m(&b) - cc_trs).abs() < 1e-9, "{other:?}");
-                assert!((a.distance_with_extent_m(&b, super::Extent::default()) - cc_trs).abs() < 1e-9);
+                assert!(
+                    (a.distance_with_extent_m(&b, super::Extent::new(0.0, 0.0, 0.0)) - cc_trs).abs() < 1e-9
+                );
                 assert!((a.traclus_distance_m(&b, false) - traclus).abs() < 1e-9, "{other:?}");
                 assert!((a.traclus_distance_m(&b, true) - directed).abs() < 1e-9, "{other:?}");
             }

@@ -12,6 +12,7 @@ pub use self::rules::{StreamOptions, StreamRules};
 use crate::{
     Corridor, CorridorOptions, Corridors, Dropped, Error, Fixes, Progress, Result, Tally, Time, corridors,
     micro::{MicroCluster, MicroClusters},
+    segments::Segment,
 };
 
 /// A large push is replayed in waves of about this many fixes, so that few segments exist at a time.
@@ -49,24 +50,35 @@ impl Stream {
             return Err(Error::invalid("lon/lat mixed with x/y", "one kind of coordinates"));
         }
         self.has_untimed |= fixes.invent_times();
-        self.push_timed(&fixes, progress)
+        let mut last_wave = Vec::new();
+        self.push_timed(&fixes, &mut last_wave, progress)?;
+        self.cluster(&mut last_wave);
+        Ok(())
     }
 
-    pub(crate) fn push_timed(&mut self, fixes: &Fixes, progress: &dyn Progress) -> Result<()> {
+    pub(crate) fn cluster(&mut self, segments: &mut Vec<Segment>) {
+        self.clusters.extend(&std::mem::take(segments), &self.rules);
+    }
+
+    /// Clusters `segments`, and leaves the last wave of new ones there.
+    pub(crate) fn push_timed(
+        &mut self,
+        fixes: &Fixes,
+        segments: &mut Vec<Segment>,
+        progress: &dyn Progress,
+    ) -> Result<()> {
         progress.begin("Clustering", fixes.len() as u64);
         self.rows += fixes.dropped().total();
         self.feed.dropped += fixes.dropped();
         let mut replay = self.feed.replay(fixes, &self.rules);
-        let mut segments = Vec::new();
         for now in fixes.time_quantiles(fixes.len().div_ceil(WAVE_FIXES).min(MOST_WAVES)) {
             // Clustering cannot be shared between threads, so the others prepare the next wave meanwhile.
             let ((), (taken, next)) =
-                rayon::join(|| self.clusters.extend(&segments, &self.rules), || replay.advance_to(now));
+                rayon::join(|| self.clusters.extend(segments, &self.rules), || replay.advance_to(now));
             self.rows += taken as u64;
-            segments = next;
+            *segments = next;
             progress.advance(taken as u64)?;
         }
-        self.clusters.extend(&segments, &self.rules);
         Ok(())
     }
 

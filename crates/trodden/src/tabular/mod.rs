@@ -186,10 +186,8 @@ impl Fitted {
     /// If they have another number of columns.
     pub fn score(&self, rows: &Matrix) -> Result<Vec<f64>> {
         if rows.columns() != self.columns {
-            return Err(Error::invalid(
-                rows.columns(),
-                "the number of columns that the detector learned from",
-            ));
+            let shapes = format!("{} columns, against {}", rows.columns(), self.columns);
+            return Err(Error::invalid(shapes, "as many as the detector learned from"));
         }
         Ok(self.model.as_ref().map_or_else(|| vec![0.0; rows.len()], |model| model.score(rows)))
     }

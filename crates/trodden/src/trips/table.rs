@@ -90,6 +90,14 @@ impl Trip<'_> {
         if line.is_empty() { vec![self.ends()[1]; 2] } else { line }
     }
 
+    /// A hash of where and when it went, which tells it from others whatever it is called.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        let add = |sum: u64, point: &Point| {
+            sum.rotate_left(7).wrapping_add(point.x.to_bits() ^ point.y.to_bits().rotate_left(32))
+        };
+        hash::mix(self.positions.iter().fold(self.start_time().micros().unwrap_or(0).cast_unsigned(), add))
+    }
+
     /// A hash of what names the trip, by which samples are picked.
     pub(crate) fn stable_hash(&self) -> u64 {
         self.header.hash
@@ -212,10 +220,7 @@ impl Trips {
 
     fn push_tagged(&mut self, track: usize, trip: &[CleanFix], tag: u32) {
         let (first, last) = (trip[0].fix, trip[trip.len() - 1].fix);
-        let start = first
-            .time
-            .micros()
-            .map_or_else(|| trip[trip.len() / 2].fix.position.x.to_bits(), i64::cast_unsigned);
+        let start = first.time.micros().map_or(first.position.x.to_bits(), i64::cast_unsigned);
         self.headers.push(Header {
             span: [first.time, last.time],
             hash: hash::mix(self.tracks[track].stable_hash() ^ start),

@@ -1,6 +1,6 @@
 //! One value of a row, and its readings as a number, a flag and a name.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, fmt::Write};
 
 use trodden::Time;
 
@@ -78,7 +78,8 @@ impl<'a> Cell<'a> {
             Self::Flag(flag) => flag.to_string().into(),
             Self::Instant(time) | Self::WallClock(time) => crate::write::rfc3339(time).into(),
             Self::Binary(bytes) => {
-                std::str::from_utf8(bytes).map_or_else(|_| bytes.escape_ascii().to_string().into(), Cow::from)
+                let words = std::str::from_utf8(bytes).ok().filter(|text| !text.contains(char::is_control));
+                words.map_or_else(|| hexadecimal(bytes).into(), Cow::from)
             }
         })
     }
@@ -94,6 +95,7 @@ impl<'a> Cell<'a> {
     pub fn quoted(self) -> String {
         match self {
             Self::Text(text) => quoted(text),
+            Self::Binary(_) => "the binary value".to_owned(),
             _ => quoted(self.text().unwrap_or_default().as_bytes()),
         }
     }
@@ -105,6 +107,16 @@ pub(in crate::read) fn quoted(text: &[u8]) -> String {
     let shown: String =
         text.chars().take(QUOTED_CHARS).map(|c| if c.is_control() { '\u{fffd}' } else { c }).collect();
     format!("`{shown}{}`", if text.chars().nth(QUOTED_CHARS).is_some() { "…" } else { "" })
+}
+
+/// Sixteen bytes are written as a UUID.
+fn hexadecimal(bytes: &[u8]) -> String {
+    let mut text = String::new();
+    for (place, byte) in bytes.iter().enumerate() {
+        let dash = if bytes.len() == 16 && [4, 6, 8, 10].contains(&place) { "-" } else { "" };
+        let _ = write!(text, "{dash}{byte:02x}");
+    }
+    text
 }
 
 fn is_one_of(text: &[u8], words: &[&str]) -> bool {

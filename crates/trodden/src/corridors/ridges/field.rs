@@ -6,6 +6,7 @@ use std::{
     sync::atomic::{AtomicUsize, Ordering},
 };
 
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use rayon::prelude::*;
@@ -23,6 +24,7 @@ const HEADING_STEPS: f64 = 3.0;
 /// Where there would be more patches, or more samples of lines, the scale grows.
 const MOST_PATCHES: usize = 4_000_000;
 const MOST_SAMPLES: f64 = 50e6;
+const LANES: usize = 16;
 
 /// The traffic in one small square, with one heading.
 #[derive(Debug, Clone, Copy, Default)]
@@ -42,11 +44,30 @@ pub(super) struct Field<'a> {
     pub scale_m: f64,
     /// Neighbours lie together.
     pub patches: Vec<Patch>,
-    /// Runs of patches with one heading, each within one cell.
-    index: Buckets<(Vec3, Range<u32>)>,
+    index: Buckets<Run>,
+    /// Each patch's offset from the first of its run, and its heading, for vector instructions to sift.
+    columns: [Vec<f32>; 6],
     pub clusters: &'a [MicroCluster],
     /// For each heading, the clusters of one patch after another.
     members: Vec<Vec<u32>>,
+}
+
+/// Up to [`LANES`] patches of one layer within one cell, with the place and the heading of the first.
+struct Run {
+    place: Vec3,
+    heading: Vec3,
+    patches: Range<u32>,
+}
+
+/// A rectangle on the ground, and the headings that count in it.
+#[derive(Clone, Copy)]
+pub(super) struct Window {
+    pub centre: Vec3,
+    /// Unit vectors along it and across it.
+    pub axes: [Vec3; 2],
+    pub half_sides_m: [f64; 2],
+    /// With the first axis.
+    pub least_cos: f64,
 }
 
 /// The patches of one heading, and their members.
@@ -66,7 +87,8 @@ impl<'a> Field<'a> {
         let total_m: f64 = clusters.iter().map(|cluster| cluster.line.length_m).sum();
         let scale_m = radius_m.max(total_m / (PATCH * MOST_SAMPLES));
         let (patches, members, index) = (Vec::new(), Vec::new(), Buckets::new(space, 1.0, []));
-        let mut field = Self { space, scale_m, patches, index, clusters, members };
+        let mut field =
+            Self { space, scale_m, patches, index, columns: Default::default(), clusters, members };
         let layers: Vec<Layer> = loop {
             let made = AtomicUsize::new(0);
             match by_heading.par_iter().with_max_len(1).map(|ids| field.spread(ids, &made)).collect() {
@@ -91,30 +113,64 @@ impl<'a> Field<'a> {
             |&(_, layer, id): &(_, u32, u32)| Patch { layer, ..layers[layer as usize].0[id as usize] };
         self.patches = order.par_iter().map(patch).collect();
         self.members = layers.into_iter().map(|(_, members)| members).collect();
-        let mut end = 0;
-        let runs = order.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)).map(|run| {
-            let Patch { place, heading, .. } = self.patches[end as usize];
-            end += run.len() as u32;
-            (place, (heading, end - run.len() as u32..end))
-        });
+        let (mut runs, mut first) = (Vec::new(), 0);
+        for size in
+            order.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)).flat_map(|run| run.chunks(LANES)).map(<[_]>::len)
+        {
+            let Patch { place, heading, .. } = self.patches[first];
+            for patch in &self.patches[first..first + size] {
+                let (offset, own) = (patch.place - place, patch.heading);
+                for (column, value) in
+                    self.columns.iter_mut().zip([offset.x, offset.y, offset.z, own.x, own.y, own.z])
+                {
+                    column.push(value as f32);
+                }
+            }
+            runs.push((place, Run { place, heading, patches: first as u32..(first + size) as u32 }));
+            first += size;
+        }
+        self.columns.iter_mut().for_each(|column| column.extend([0.0; LANES]));
         self.index = Buckets::new(self.space, cell_m, runs);
     }
 
-    /// Visits the patches within `reach_m` of `place` and 32 degrees of `heading`, and some more.
-    #[inline]
-    pub fn visit_near(
-        &self,
-        place: Vec3,
-        heading: Option<Vec3>,
-        reach_m: f64,
-        mut visit: impl FnMut(u32, &Patch),
-    ) {
-        self.index.visit_near(place, reach_m, |(run_heading, run)| {
-            // Headings within one layer differ by up to 33 degrees.
-            if heading.is_none_or(|heading| run_heading.dot(heading) > 0.42) {
-                run.clone().for_each(|id| visit(id, &self.patches[id as usize]));
+    /// Visits the patches in a window, and a few at its edges.
+    #[inline(always)]
+    pub fn visit_within(&self, window: &Window, mut visit: impl FnMut(u32, &Patch)) {
+        let Window { centre, axes, half_sides_m, least_cos } = *window;
+        // Headings within one layer differ by up to 33 degrees.
+        let least_run_cos = if least_cos > 0.0 {
+            0.84 * least_cos - 0.55 * (1.0 - least_cos * least_cos).sqrt()
+        } else {
+            -2.0
+        };
+        let limits_m = half_sides_m.map(|half_m| (1.001 * half_m) as f32);
+        let rounded = axes.map(|axis| [axis.x as f32, axis.y as f32, axis.z as f32]);
+        dispatch!(Level::new(), simd => self.index.visit_near(centre, half_sides_m[0].hypot(half_sides_m[1]), #[inline(always)] |run| {
+            if run.heading.dot(axes[0]) <= least_run_cos {
+                return;
             }
-        });
+            let (first, offset) = (run.patches.start as usize, run.place - centre);
+                        let [along, across] = [0, 1].map(|axis| offset.dot(axes[axis]) as f32);
+            let inside = (self.dots(simd, first, 0, rounded[0]) + along).abs().simd_lt(limits_m[0])
+                & (self.dots(simd, first, 0, rounded[1]) + across).abs().simd_lt(limits_m[1])
+                & self.dots(simd, first, 3, rounded[0]).simd_gt(least_cos as f32 - 0.001);
+            let mut lanes = inside.to_bitmask() & ((1 << run.patches.len()) - 1);
+            while lanes != 0 {
+                let id = first + lanes.trailing_zeros() as usize;
+                visit(id as u32, &self.patches[id]);
+                lanes &= lanes - 1;
+            }
+        }));
+    }
+
+    /// The products of `axis` with the vectors in three of the columns, for the patches from `first` on.
+    #[inline(always)]
+    fn dots<S: Simd>(&self, simd: S, first: usize, column: usize, axis: [f32; 3]) -> f32x16<S> {
+        let mut sum = f32x16::splat(simd, 0.0);
+        for (values, factor) in self.columns[column..].iter().zip(axis) {
+            sum += f32x16::from_slice(simd, &values[first..first + LANES]) * factor;
+        }
+        sum
     }
 
     /// The clusters that run through a patch.

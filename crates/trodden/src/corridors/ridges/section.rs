@@ -1,7 +1,7 @@
 //! The cross-section of the traffic at one place and heading.
 
 use super::{
-    field::Field,
+    field::{Field, Window},
     profile::{Profile, SIDE_BINS},
 };
 use crate::{geo::Vec3, stats::weighted_quantile};
@@ -82,22 +82,32 @@ impl Section {
         let reach_m = SIDE_BINS as f64 * depth_m / DEPTH_BINS;
         (self.probe, self.depth_m) = (probe, depth_m);
         self.seen.clear();
-        field.visit_near(probe.place, Some(probe.heading), reach_m, |id, patch| {
-            let (offset, cos) = (patch.place - probe.place, patch.heading.dot(probe.heading));
-            let (along_m, across_m) = (offset.dot(probe.heading), offset.dot(left));
-            if cos > ALIGNED.1 && along_m.abs() < depth_m && across_m.abs() < reach_m {
-                let aligned = ((cos - ALIGNED.1) / (ALIGNED.0 - ALIGNED.1)).min(1.0);
-                let passes = patch.travelled_m * aligned * (1.0 - along_m.abs() / depth_m) / depth_m;
-                self.seen.push(Sighting {
-                    patch: id,
-                    along_m,
-                    across_m,
-                    spread_m: (patch.across_variance_m2 as f32).sqrt(),
-                    cos,
-                    passes,
-                });
-            }
-        });
+        let window = Window {
+            centre: probe.place,
+            axes: [probe.heading, left],
+            half_sides_m: [depth_m, reach_m],
+            least_cos: ALIGNED.1,
+        };
+        field.visit_within(
+            &window,
+            #[inline(always)]
+            |id, patch| {
+                let (offset, cos) = (patch.place - probe.place, patch.heading.dot(probe.heading));
+                let (along_m, across_m) = (offset.dot(probe.heading), offset.dot(left));
+                if cos > ALIGNED.1 && along_m.abs() < depth_m && across_m.abs() < reach_m {
+                    let aligned = ((cos - ALIGNED.1) / (ALIGNED.0 - ALIGNED.1)).min(1.0);
+                    let passes = patch.travelled_m * aligned * (1.0 - along_m.abs() / depth_m) / depth_m;
+                    self.seen.push(Sighting {
+                        patch: id,
+                        along_m,
+                        across_m,
+                        spread_m: (patch.across_variance_m2 as f32).sqrt(),
+                        cos,
+                        passes,
+                    });
+                }
+            },
+        );
     }
 
     /// The hill that one climbs from the middle, made of the patches that `counts` admits.
@@ -137,16 +147,36 @@ pub(super) fn background_passes(probe: Probe, field: &Field) -> f64 {
     let (depth_m, half_width_m) =
         (field.scale_m.max(probe.half_width_m), (0.5 * field.scale_m).max(probe.half_width_m));
     let mut sectors = [0.0; 8];
-    field.visit_near(probe.place, None, 1.5 * depth_m, |_, patch| {
-        let offset = patch.place - probe.place;
-        if offset.dot(probe.heading).abs() < depth_m && offset.dot(left).abs() < half_width_m {
-            let angle = patch.heading.dot(left).atan2(patch.heading.dot(probe.heading));
-            sectors[(angle / std::f64::consts::FRAC_PI_4 + 8.5) as usize % 8] +=
-                patch.travelled_m / (2.0 * depth_m);
-        }
-    });
+    let window = Window {
+        centre: probe.place,
+        axes: [probe.heading, left],
+        half_sides_m: [depth_m, half_width_m],
+        least_cos: -2.0,
+    };
+    field.visit_within(
+        &window,
+        #[inline(always)]
+        |_, patch| {
+            let offset = patch.place - probe.place;
+            if offset.dot(probe.heading).abs() < depth_m && offset.dot(left).abs() < half_width_m {
+                sectors[sector(patch.heading.dot(probe.heading), patch.heading.dot(left))] +=
+                    patch.travelled_m / (2.0 * depth_m);
+            }
+        },
+    );
     sectors.sort_by(f64::total_cmp);
     sectors[3]
+}
+
+/// A number for each of the eight points of the compass, in no particular order.
+#[inline(always)]
+fn sector(x: f64, y: f64) -> usize {
+    const TAN_HALF_SECTOR: f64 = std::f64::consts::SQRT_2 - 1.0;
+    let sign = |own: f64, other: f64| {
+        if own.abs() <= TAN_HALF_SECTOR * other.abs() { 1 } else { 2 * usize::from(own > 0.0) }
+    };
+    // The middle of the three by three is no direction.
+    [0, 1, 2, 3, 0, 4, 5, 6, 7][3 * sign(x, y) + sign(y, x)]
 }
 
 /// The passes through a busy place: a tenth of all travel is through busier ones.
