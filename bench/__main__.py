@@ -1,7 +1,20 @@
 import argparse
 from collections.abc import Callable
 
-from . import cc_trs, corridors, deep, detectors, mipo, outliers, python, readers, reasons, watch
+from . import (
+    cc_trs,
+    corridors,
+    deep,
+    detectors,
+    mipo,
+    outliers,
+    python,
+    readers,
+    reasons,
+    shapes,
+    spark,
+    watch,
+)
 from .harness import DATA
 
 BENCHMARKS: dict[str, Callable[[], None]] = {
@@ -25,11 +38,23 @@ BENCHMARKS: dict[str, Callable[[], None]] = {
     "watch-queries": watch.queries,
     "watch-kills": watch.kills,
     "watch-alerts": watch.alerts,
+    "spark-same": spark.same_results,
+    "spark-scaling": spark.scaling,
+    "shapes": shapes.times,
     "python": python.calls,
     "models": python.halves,
     "mipo-deep": deep.table,
 }
-SIMULATED_ONLY = {"outliers-scaling", "roads", "mipo-times", "mipo-uses", "watch-memory", "watch-kills"}
+SIMULATED_ONLY = {
+    "outliers-scaling",
+    "roads",
+    "mipo-times",
+    "mipo-uses",
+    "watch-memory",
+    "watch-kills",
+    "spark-scaling",
+    "shapes",
+}
 
 parser = argparse.ArgumentParser(prog="bench/run")
 parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(BENCHMARKS)}")

@@ -25,13 +25,16 @@ LINES, SUMMARY = WORK / "corridors.geojson", WORK / "summary.json"
 MATCH_M = 50.0
 
 
+def judgement(lines: Path, radius_m: float) -> dict[str, float]:
+    return dict(json.loads(output(baseline("judge_corridors.py", NEW_YORK, lines, radius_m))))
+
+
 def judged(*options: object) -> dict[str, float]:
     output(trodden("corridors", NEW_YORK, *options, "-o", LINES, "--summary", SUMMARY))
     summary = json.loads(SUMMARY.read_text())
     radius = summary["parameters"]["radius_m"]
-    figures: dict[str, float] = json.loads(output(baseline("judge_corridors.py", NEW_YORK, LINES, radius)))
     counts: dict[str, float] = {"radius": round(radius), "micro-clusters": summary["micro_clusters"]}
-    return counts | figures | {"corridors": summary["corridors"]}
+    return counts | judgement(LINES, radius) | {"corridors": summary["corridors"]}
 
 
 def harbour() -> None:

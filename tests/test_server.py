@@ -113,7 +113,12 @@ def test_alerts_reach_a_client_and_one_that_never_reads_stalls_nothing(start):
         )
 
     def first(events, field):
-        return next(line for line in itertools.islice(events, 12) if line.startswith(field)).decode().split(": ", 1)[1].strip()
+        return (
+            next(line for line in itertools.islice(events, 12) if line.startswith(field))
+            .decode()
+            .split(": ", 1)[1]
+            .strip()
+        )
 
     last_id, alert = first(events, b"id"), json.loads(first(events, b"data"))
     assert (alert["alert"], alert["object"]) == ("off_corridor", "Åsa")

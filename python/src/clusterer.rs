@@ -15,7 +15,7 @@ use trodden_io::{
 };
 
 use crate::{
-    command::{PyBatches, PyTable, batches, roles, table},
+    command::{PyBatches, PyTable, batches, py_table, roles, table},
     error::exception,
     work::in_parallel,
 };
@@ -66,10 +66,8 @@ impl Clusterer {
         &self,
         py: Python<'py>,
     ) -> PyResult<(Bound<'py, PyType>, (Vec<String>, PyTable, Vec<u8>))> {
-        let head = arrow_pyarrow::Table::try_new(self.head.batches.clone(), self.head.schema.clone())
-            .map_err(exception)?;
         let state = py.detach(|| with_state(&self.state, |state| state.to_bytes()));
-        Ok((py.get_type::<Self>(), (self.arguments.clone(), head.into(), state)))
+        Ok((py.get_type::<Self>(), (self.arguments.clone(), py_table(&self.head)?, state)))
     }
 
     /// Refuses options that cannot be used.

@@ -11,7 +11,11 @@ use trodden::{GroupOptions, Outliers, Trips};
 use trodden_cli::Embedding;
 use trodden_io::{ArrowTable, Role};
 
-use crate::{error::with_keywords, model::Model, work::interruptible};
+use crate::{
+    error::{exception, with_keywords},
+    model::Model,
+    work::interruptible,
+};
 
 pub(crate) type PyTable = PyArrowType<arrow_pyarrow::Table>;
 pub(crate) type PyBatches = Vec<PyArrowType<RecordBatch>>;
@@ -19,6 +23,12 @@ pub(crate) type PyBatches = Vec<PyArrowType<RecordBatch>>;
 pub(crate) fn table(name: &str, table: PyTable) -> ArrowTable {
     let (batches, schema): (_, Arc<Schema>) = table.0.into_inner();
     ArrowTable { name: name.to_owned(), schema, batches }
+}
+
+pub(crate) fn py_table(table: &ArrowTable) -> PyResult<PyTable> {
+    arrow_pyarrow::Table::try_new(table.batches.clone(), table.schema.clone())
+        .map(PyArrowType)
+        .map_err(exception)
 }
 
 pub(crate) fn batches(batches: Vec<RecordBatch>) -> PyBatches {

@@ -6,6 +6,7 @@ mod detector;
 mod error;
 mod features;
 mod model;
+mod sharded;
 mod work;
 
 /// The native part of Trodden. It is private to the package.
@@ -19,6 +20,7 @@ mod _native {
         error::InputError,
         features::{FeatureModel, Lines},
         model::Model,
+        sharded::{Job, Task},
     };
 
     #[pymodule_export]

@@ -117,6 +117,14 @@ class Detecting(Grouping, Featuring, total=False):
     pass
 
 
+class Scoring(Flagging, total=False):
+    model: Path
+
+
+class Summing(Clustering, Drawing, total=False):
+    pass
+
+
 class Trips(Cutting, Running, total=False):
     pass
 

@@ -24,7 +24,7 @@ class Restorer:
 
     def frame(self, batches: list[pa.RecordBatch]) -> Any:
         table = self.arrow(pa.Table.from_batches(batches))
-        sources = self._sources().items()
+        sources = sources_of(self.roles, self.options).items()
         dtypes = {
             own: self.shape.dtypes[name]
             for own, name in sources
@@ -48,7 +48,7 @@ class Restorer:
                 return self._with_geometry(_as_pandas(table, dtypes))
 
     def arrow(self, table: pa.Table) -> pa.Table:
-        sources, schema = self._sources(), self.shape.table.schema
+        sources, schema = sources_of(self.roles, self.options), self.shape.table.schema
         for index, (name, column) in enumerate(zip(table.column_names, table.columns, strict=True)):
             if pa.types.is_timestamp(column.type) and self.roles.get("time") in schema.names:
                 table = table.set_column(
@@ -57,14 +57,6 @@ class Restorer:
             elif pa.types.is_string(column.type) and sources.get(name) in schema.names:
                 table = table.set_column(index, name, _typed_like(column, self.shape.table[sources[name]]))
         return table
-
-    def _sources(self) -> dict[str, str]:
-        """The column of the input that each column of a result comes from."""
-        keep = self.options.get("keep") or []
-        kept = keep.split(",") if isinstance(keep, str) else keep
-        sources = {own: self.roles[role] for own, role in _ROLE_OF_COLUMN.items() if role in self.roles}
-        named = {own: self.options[own] for own in ("within", "label") if own in self.options}
-        return {name: name for name in kept} | {f"input_{name}": name for name in kept} | sources | named
 
     def _in_zone(self, times: pa.ChunkedArray, like: pa.DataType) -> pa.ChunkedArray:
         if not pa.types.is_timestamp(like):
@@ -89,6 +81,15 @@ class Restorer:
         )
         is_projected = not self.is_planar and self.shape.crs is not None
         return geopandas.GeoDataFrame(frame, geometry=lines.to_crs(self.shape.crs) if is_projected else lines)
+
+
+def sources_of(roles: Mapping[str, str], options: Mapping[str, Any]) -> dict[str, str]:
+    """The column of the input that each column of a result comes from."""
+    keep = options.get("keep") or []
+    kept = keep.split(",") if isinstance(keep, str) else keep
+    sources = {own: roles[role] for own, role in _ROLE_OF_COLUMN.items() if role in roles}
+    named = {own: options[own] for own in ("within", "label") if own in options}
+    return {name: name for name in kept} | {f"input_{name}": name for name in kept} | sources | named
 
 
 def _typed_like(text: pa.ChunkedArray, source: pa.ChunkedArray) -> pa.ChunkedArray:

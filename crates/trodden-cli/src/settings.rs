@@ -69,9 +69,9 @@ impl TripSettings {
         self.groups.options(space)
     }
 
-    /// The budget of flags, and the rule for the threshold.
-    pub fn flags(&self) -> (Option<usize>, Option<Threshold>) {
-        (self.flags.top(), self.flags.threshold())
+    /// The rule for the threshold.
+    pub fn threshold(&self) -> Option<Threshold> {
+        self.flags.threshold()
     }
 
     /// Which of MiPo's features a trip gets.

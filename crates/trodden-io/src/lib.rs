@@ -6,6 +6,7 @@
 mod error;
 mod model;
 mod read;
+pub mod sharded;
 mod stored;
 mod summary;
 pub mod tables;

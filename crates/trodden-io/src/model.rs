@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
-use trodden::Model;
+use trodden::{Model, Space};
 
-use crate::{Stored, Within};
+use crate::{Error, Result, Stored, Within};
 
 /// What a model file holds.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -10,6 +10,21 @@ pub struct SavedModel {
     pub model: Model,
     /// What its strata stand for, if it has them.
     pub within: Option<Within>,
+}
+
+impl SavedModel {
+    /// Checks that it can score an input with such coordinates.
+    ///
+    /// # Errors
+    /// If it learned from others.
+    pub fn check_space(&self, space: Space) -> Result<()> {
+        let problem = format!(
+            "its coordinates are {}, and the input's are {}; check --crs",
+            self.model.space().name(),
+            space.name()
+        );
+        if space == self.model.space() { Ok(()) } else { Err(Error::input("the model", problem)) }
+    }
 }
 
 impl Stored for SavedModel {

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 use trodden::{
-    CorridorOptions, Corridors, Dropped, FeatureOptions, Form, GroupOptions, Grouping, Length,
-    OutlierOptions, Outliers, Period, Scorer, Space, SpeedLimit, Stream, TraclusOptions, Trips, WatchOptions,
+    CorridorOptions, Corridors, FeatureOptions, Form, GroupOptions, Grouping, Length, OutlierOptions,
+    Outliers, Period, Scorer, Space, SpeedLimit, Stream, StreamRules, Tally, TraclusOptions, TripRules,
+    Trips, WatchOptions, sharded::Account,
 };
 
 /// What `--summary` writes. A parameter that is `null` was switched off.
@@ -22,17 +23,11 @@ pub struct Summary {
 }
 
 impl Summary {
-    fn new(
-        rows_read: u64,
-        rows_used: u64,
-        dropped: Dropped,
-        space: Space,
-        limit: Option<SpeedLimit>,
-    ) -> Self {
+    fn new(Account { used, dropped, .. }: Account, space: Space, limit: Option<SpeedLimit>) -> Self {
         let summary = Self {
             version: env!("CARGO_PKG_VERSION"),
-            rows_read,
-            rows_used,
+            rows_read: used + dropped.total(),
+            rows_used: used,
             rows_dropped: dropped
                 .iter()
                 .map(|(reason, rows)| (reason.name().to_owned(), rows.into()))
@@ -58,23 +53,46 @@ impl Summary {
 
     /// The account of cutting `rows_read` rows into trips.
     pub fn of_trips(rows_read: u64, trips: &Trips) -> Self {
-        let rules = trips.rules();
+        let account = Account {
+            used: trips.fixes_used() as u64,
+            dropped: trips.dropped(),
+            trips: trips.len() as u64,
+            has_untimed: false,
+        };
+        Self { rows_read, ..Self::of_cutting(trips.rules(), trips.space(), account) }
+    }
+
+    pub(crate) fn of_cutting(rules: &TripRules, space: Space, account: Account) -> Self {
         let parameters = json!({
             "cut_by_flag": rules.by_flag,
             "gap_s": rules.gap.map(Period::seconds),
             "stop_s": rules.stop.map(|stop| stop.duration.seconds()),
             "stop_radius_m": rules.stop.map(|stop| stop.radius.metres()),
         });
-        Self::new(rows_read, trips.fixes_used() as u64, trips.dropped(), trips.space(), rules.speed_limit)
-            .with(json!({"trips": trips.len()}), parameters)
+        Self::new(account, space, rules.speed_limit).with(json!({"trips": account.trips}), parameters)
     }
 
     /// The account of the online phase, and what was asked of the offline phase.
     pub fn of_stream(stream: &Stream, options: &CorridorOptions) -> Self {
-        let (rules, tally, dropped) = (stream.rules(), stream.tally(), stream.dropped());
+        let account = Account {
+            used: stream.rows_used(),
+            dropped: stream.dropped(),
+            trips: 0,
+            has_untimed: stream.has_untimed(),
+        };
+        Self::of_clustering(stream.rules(), account, stream.tally(), stream.cluster_count(), options)
+    }
+
+    pub(crate) fn of_clustering(
+        rules: &StreamRules,
+        account: Account,
+        tally: Tally,
+        clusters: usize,
+        options: &CorridorOptions,
+    ) -> Self {
         let counts = json!({
             "segments": tally.segments,
-            "micro_clusters": stream.cluster_count(),
+            "micro_clusters": clusters,
             "ssq": tally.ssq_m2,
             "merged": tally.merged,
             "evicted": tally.evicted,
@@ -84,7 +102,7 @@ impl Summary {
             "radius_m": rules.radius.metres(),
             "life_s": rules.life.seconds(),
             "gap_s": rules.gap.seconds(),
-            "untimed_tracks": stream.has_untimed(),
+            "untimed_tracks": account.has_untimed,
             "partition": word(&rules.partition),
             "resolution_m": rules.resolution.metres(),
             "policy": word(&rules.policy),
@@ -94,9 +112,7 @@ impl Summary {
             "from": options.from.map(crate::write::rfc3339),
             "until": options.until.map(crate::write::rfc3339),
         });
-        let used = stream.rows_used();
-        Self::new(used + dropped.total(), used, dropped, rules.space, rules.speed_limit)
-            .with(counts, parameters)
+        Self::new(account, rules.space, rules.speed_limit).with(counts, parameters)
     }
 
     /// Adds what only a live feed has.
@@ -187,18 +203,23 @@ impl Summary {
         self.with(json!({}), json!({"features": form, "bins": options.bins_for(trips), "medians": options.medians, "shares": options.shares}))
     }
 
+    pub(crate) fn with_threshold(
+        self,
+        groups: usize,
+        threshold: Option<f64>,
+        options: &OutlierOptions,
+    ) -> Self {
+        let rule = options.threshold.map_or("default".to_owned(), |rule| word(&rule));
+        self.counting("groups", groups).with(json!({}), json!({"top": options.top, "threshold_rule": rule, "threshold": threshold, "detector": "default"}))
+    }
+
     /// Adds the account of scoring `trips`.
     pub fn with_outliers(self, trips: &Trips, outliers: &Outliers, options: &OutlierOptions) -> Self {
-        let counts =
-            json!({"groups": outliers.groups(), "scored": outliers.scored(), "flagged": outliers.flagged()});
-        let rule = options.threshold.map_or("default".to_owned(), |rule| word(&rule));
-        let summary = self.with(
-            counts,
-            json!({"top": options.top, "threshold_rule": rule, "threshold": outliers.threshold()}),
-        );
-        let Some(method) = &options.method else {
-            return summary.with(json!({}), json!({"detector": "default"}));
-        };
+        let summary = self
+            .with_threshold(outliers.groups(), outliers.threshold(), options)
+            .counting("scored", outliers.scored())
+            .counting("flagged", outliers.flagged());
+        let Some(method) = &options.method else { return summary };
         let shared = json!({"detector": method.scorer.to_string(), "neighbours": method.detector.neighbours, "seed": method.detector.seed});
         let summary = summary.with(json!({}), shared);
         match method.scorer {

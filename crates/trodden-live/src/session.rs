@@ -199,8 +199,11 @@ impl<'a> Session<'a> {
         for (channel, decoded) in rows? {
             self.told.problem = decoded.first_problem.or(self.told.problem.take());
             for rows in &decoded.batches {
-                self.check_space(rows.space())?;
-                self.watch.take(channel, rows).map_err(trodden_io::Error::from)?;
+                self.alerter.model.iter().try_for_each(|model| model.check_space(rows.space()))?;
+                self.watch.take(channel, rows).map_err(|_| {
+                    Error::Stopped("the feed has changed between lon/lat and metres; check --crs".into())
+                })?;
+                self.space = rows.space();
                 self.server.iter().for_each(|server| server.saw(rows));
             }
         }
@@ -214,19 +217,6 @@ impl<'a> Session<'a> {
         self.publish(&findings, out)?;
         self.server.iter().for_each(|server| server.attend(&self.watch, &self.alerter.counts));
         Ok(())
-    }
-
-    fn check_space(&mut self, space: Space) -> Result<()> {
-        self.space = space;
-        let learned = self.alerter.model.as_ref().map(|saved| saved.model.space());
-        match learned.into_iter().chain(self.watch.space()).find(|&known| known != space) {
-            Some(known) => Err(Error::Stopped(format!(
-                "the feed's coordinates are {}, and those of the model or the earlier rows are {}; check --crs",
-                space.name(),
-                known.name()
-            ))),
-            None => Ok(()),
-        }
     }
 
     /// Alerts are out before the next checkpoint, so a crash can repeat one but never lose it.

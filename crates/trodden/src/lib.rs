@@ -54,6 +54,7 @@ mod outliers;
 mod progress;
 mod reasons;
 mod segments;
+pub mod sharded;
 pub mod simulate;
 mod stats;
 mod stream;

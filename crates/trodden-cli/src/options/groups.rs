@@ -1,4 +1,4 @@
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::Args;
 use trodden::{GroupOptions, Grouping, Length, Point, Space, Trips};
 use trodden_io::{Error, SavedModel, Summary, Within};
@@ -102,14 +102,8 @@ impl GroupedArgs {
     ) -> Result<Loaded> {
         let within = self.groups.within(&input.reading, model)?;
         let read = input.read(&self.cutting.keep, label, within.as_ref(), console)?;
-        let (model, space) = (model.map(|saved| &saved.model), read.fixes.space());
-        let learned_from = model.map_or(space, trodden::Model::space);
-        ensure!(
-            learned_from == space,
-            "the model's coordinates are {}, and the input's are {}; check --crs",
-            learned_from.name(),
-            space.name()
-        );
+        let space = read.fixes.space();
+        let model = model.map(|saved| saved.check_space(space).map(|()| &saved.model)).transpose()?;
         let mut groups =
             model.map_or_else(|| self.groups.options(space), |model| Ok(model.group_options(None)))?;
         let trips = self.cutting.find_trips(&read.fixes, model, console)?;

@@ -24,12 +24,17 @@ fn cluster(partitions: i32) -> MockCluster<'static, DefaultProducerContext> {
 /// Sends each row of the feed to the partition of its cab, as `message` writes it.
 fn produce(folder: &Folder, brokers: &str, partitions: i32, message: impl Fn(&[&str]) -> String) {
     let mut config = ClientConfig::new();
-    config.set("bootstrap.servers", brokers).set("compression.type", "zstd").set("enable.idempotence", "true");
+    config
+        .set("bootstrap.servers", brokers)
+        .set("compression.type", "zstd")
+        .set("enable.idempotence", "true");
     let producer: BaseProducer = config.set("queue.buffering.max.messages", "0").create().unwrap();
     for row in folder.read("feed.csv").lines().skip(1) {
         let fields: Vec<&str> = row.split(',').collect();
         let partition = fields[0][4..].parse::<i32>().unwrap() % partitions;
-        producer.send(BaseRecord::<(), _>::to("fixes").partition(partition).payload(&message(&fields))).unwrap();
+        producer
+            .send(BaseRecord::<(), _>::to("fixes").partition(partition).payload(&message(&fields)))
+            .unwrap();
     }
     wait_until(|| producer.flush(Duration::from_secs(1)).is_ok());
 }
@@ -39,14 +44,18 @@ fn partitions_merge_into_the_corridors_of_the_file_and_an_empty_one_holds_nothin
     let (folder, cluster) = (with_feed(300), cluster(5));
     let brokers = cluster.bootstrap_servers();
     produce(&folder, &brokers, 4, |row| {
-        format!("{{\n \"object\": \"{}\",\n \"time\": {}, \"lon\": {}, \"lat\": {}\n}}", row[0], row[1], row[2], row[3])
+        format!(
+            "{{\n \"object\": \"{}\",\n \"time\": {}, \"lon\": {}, \"lat\": {}\n}}",
+            row[0], row[1], row[2], row[3]
+        )
     });
     let file = folder.run(&format!("corridors feed.csv {SETTLED} -o file.geojson"));
     let live = folder.run(&format!("watch kafka://{brokers}/fixes --stop-at-end {SETTLED} -o live.geojson"));
     assert!(folder.read("live.geojson") == folder.read("file.geojson"));
     assert_eq!(live.count("rows_read"), file.count("rows_read"));
 
-    let running = Running::start(&folder, folder.command(&format!("watch kafka://{brokers}/fixes --idle 0.2s")));
+    let running =
+        Running::start(&folder, folder.command(&format!("watch kafka://{brokers}/fixes --idle 0.2s")));
     wait_until(|| folder.read("notes").contains("Now reporting"));
     running.terminate();
 }
@@ -55,7 +64,10 @@ fn partitions_merge_into_the_corridors_of_the_file_and_an_empty_one_holds_nothin
 fn kills_change_nothing() {
     let (folder, cluster) = (with_feed(1500), cluster(3));
     produce(&folder, &cluster.bootstrap_servers(), 3, |row| row.join(","));
-    let watch = format!("watch kafka://{}/fixes --stop-at-end {COLUMNS} --kafka max.partition.fetch.bytes=1000", cluster.bootstrap_servers());
+    let watch = format!(
+        "watch kafka://{}/fixes --stop-at-end {COLUMNS} --kafka max.partition.fetch.bytes=1000",
+        cluster.bootstrap_servers()
+    );
     survives_kills(&folder, &watch, 15, 400);
 }
 

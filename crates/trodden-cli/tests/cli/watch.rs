@@ -64,14 +64,18 @@ pub fn survives_kills(folder: &Folder, watch: &str, kills: u64, longest_ms: u64)
     let broken = format!("{watch} -o broken.geojson --state state --checkpoint-every 0.001s");
     for kill in 0..kills {
         let running = Running::start(folder, folder.command(&broken));
-        std::thread::sleep(Duration::from_millis((kill.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) % longest_ms));
+        std::thread::sleep(Duration::from_millis(
+            (kill.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) % longest_ms,
+        ));
         drop(running);
     }
     let last = folder.run(&broken);
     assert!(folder.read("whole.geojson") == folder.read("broken.geojson"));
     assert_eq!(whole.summary, last.summary);
     let all = folder.read("alerts") + &last.csv;
-    assert!(whole.csv.lines().count() > 5 && all.lines().collect::<BTreeSet<_>>() == whole.csv.lines().collect());
+    assert!(
+        whole.csv.lines().count() > 5 && all.lines().collect::<BTreeSet<_>>() == whole.csv.lines().collect()
+    );
 }
 
 #[test]
@@ -89,11 +93,26 @@ fn a_file_in_time_order_gives_the_corridors_of_a_file_run_as_csv_or_ndjson() {
 #[test]
 fn bad_lines_are_counted_and_change_nothing_else() {
     let folder = with_feed(100);
-    let (feed, clean) = (folder.read("feed.csv"), folder.run(&format!("watch feed.csv {SETTLED} -o clean.geojson")));
+    let (feed, clean) =
+        (folder.read("feed.csv"), folder.run(&format!("watch feed.csv {SETTLED} -o clean.geojson")));
     let lines: Vec<&str> = feed.split_inclusive('\n').collect();
     let long = "x".repeat(6 << 20) + "\n";
-    let bad = [lines[0], lines[1], lines[3999], "\"oops,1,2\n", "cab-1,4000000000,-35,35,1\n", "cab-1,,-35,35,1\n", &long];
-    let text = [lines[..4000].concat().as_bytes(), bad.concat().as_bytes(), b"\xff,1,2,3,1\n", lines[4000..].concat().as_bytes()].concat();
+    let bad = [
+        lines[0],
+        lines[1],
+        lines[3999],
+        "\"oops,1,2\n",
+        "cab-1,4000000000,-35,35,1\n",
+        "cab-1,,-35,35,1\n",
+        &long,
+    ];
+    let text = [
+        lines[..4000].concat().as_bytes(),
+        bad.concat().as_bytes(),
+        b"\xff,1,2,3,1\n",
+        lines[4000..].concat().as_bytes(),
+    ]
+    .concat();
     folder.write("feed.csv", text);
     let messy = folder.run(&format!("watch feed.csv {SETTLED} -o messy.geojson"));
     assert!(folder.read("messy.geojson") == folder.read("clean.geojson"));
@@ -124,12 +143,27 @@ fn finished_trips_get_the_scores_and_reasons_of_a_file_run() {
     let folder = with_feed(600);
     let ranked = folder.run("outliers feed.csv --save-model past.model");
     let all = records(&folder.run("watch feed.csv --model past.model --all-trips --no-corridor-alerts").csv);
-    let live: BTreeSet<_> = all.iter().map(|trip| (trip["trip"].as_str().unwrap(), trip["reason"].as_str().unwrap_or(""), trip["score"].to_string())).collect();
+    let live: BTreeSet<_> = all
+        .iter()
+        .map(|trip| {
+            (trip["trip"].as_str().unwrap(), trip["reason"].as_str().unwrap_or(""), trip["score"].to_string())
+        })
+        .collect();
     let [ids, reasons] = ["trip", "reason"].map(|name| ranked.column(name));
     let scores = ranked.numbers("score").into_iter().map(|score| Value::from(score).to_string());
-    assert!(live == ids.iter().zip(&reasons).zip(scores).map(|((id, reason), score)| (&**id, &**reason, score)).collect());
+    assert!(
+        live == ids
+            .iter()
+            .zip(&reasons)
+            .zip(scores)
+            .map(|((id, reason), score)| (&**id, &**reason, score))
+            .collect()
+    );
     let flagged = folder.run("watch feed.csv --model past.model --no-corridor-alerts");
-    assert_eq!([records(&flagged.csv).len() as u64, flagged.count("unusual_trip")], [ranked.count("flagged"); 2]);
+    assert_eq!(
+        [records(&flagged.csv).len() as u64, flagged.count("unusual_trip")],
+        [ranked.count("flagged"); 2]
+    );
 }
 
 #[test]
@@ -137,13 +171,21 @@ fn a_file_is_followed_as_it_grows_and_is_rotated_even_while_the_watch_is_down() 
     let folder = with_feed(200);
     let (feed, whole) = (folder.read("feed.csv"), folder.run("watch feed.csv"));
     let lines: Vec<&str> = feed.split_inclusive('\n').collect();
-    let append = |name: &str, text: &str| File::options().append(true).open(folder.path(name)).unwrap().write_all(text.as_bytes()).unwrap();
+    let append = |name: &str, text: &str| {
+        File::options().append(true).open(folder.path(name)).unwrap().write_all(text.as_bytes()).unwrap()
+    };
     let rotate = |to: &str| std::fs::rename(folder.path("live.csv"), folder.path(to)).unwrap();
-    let holds = |line: &str| std::fs::read(folder.path("state/checkpoint")).is_ok_and(|state| state.windows(line.len()).any(|part| part == line.as_bytes()));
+    let holds = |line: &str| {
+        std::fs::read(folder.path("state/checkpoint"))
+            .is_ok_and(|state| state.windows(line.len()).any(|part| part == line.as_bytes()))
+    };
     let swapped = |line: &&str| line.trim_end().split(',').rev().collect::<Vec<_>>().join(",") + "\n";
 
     folder.write("live.csv", lines[..3000].concat() + &lines[3000][..9]);
-    let running = Running::start(&folder, folder.command("watch live.csv --follow --state state --checkpoint-every 0.01s"));
+    let running = Running::start(
+        &folder,
+        folder.command("watch live.csv --follow --state state --checkpoint-every 0.01s"),
+    );
     wait_until(|| holds(lines[2999]));
     folder.refuse("watch live.csv --state state", 1, &["another watch"]);
     append("live.csv", &(lines[3000][9..].to_owned() + &lines[3001..6000].concat()));
@@ -178,9 +220,15 @@ fn sigterm_on_standard_input_keeps_all_that_was_read() {
 fn a_damaged_checkpoint_or_a_full_disk_leaves_the_last_good_one() {
     let folder = with_feed(100);
     let whole = folder.run("watch feed.csv --state state");
-    let full = format!("trap '' XFSZ; ulimit -f 8; exec {} watch feed.csv --state state", env!("CARGO_BIN_EXE_trodden"));
+    let full = format!(
+        "trap '' XFSZ; ulimit -f 8; exec {} watch feed.csv --state state",
+        env!("CARGO_BIN_EXE_trodden")
+    );
     let output = Command::new("sh").args(["-c", &full]).current_dir(folder.path("")).output().unwrap();
-    assert!(output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains("last good checkpoint is kept"));
+    assert!(
+        output.status.code() == Some(1)
+            && String::from_utf8_lossy(&output.stderr).contains("last good checkpoint is kept")
+    );
     assert_eq!(folder.run("watch feed.csv --state state").summary, whole.summary);
     folder.refuse("watch feed.csv --state state --radius 3km", 2, &["another --radius"]);
 
@@ -199,5 +247,8 @@ fn a_checkpoint_of_format_1_still_goes_on_to_the_end() {
     folder.write("state/checkpoint", include_bytes!("../stored/v1.checkpoint"));
     let resumed = folder.run("watch fleet.csv --state state --model v1.model");
     assert!(resumed.notes.contains("after 400 rows"));
-    assert_eq!(resumed.summary, serde_json::from_str::<Value>(include_str!("../stored/v1.summary.json")).unwrap());
+    assert_eq!(
+        resumed.summary,
+        serde_json::from_str::<Value>(include_str!("../stored/v1.summary.json")).unwrap()
+    );
 }

@@ -3,7 +3,7 @@
 //! The first rows settle the layout. After that a row can be dropped and counted, but it stops nothing.
 
 use rayon::prelude::*;
-use trodden::{Batch, Fixes, Silent};
+use trodden::{Batch, Fixes, Silent, Space};
 
 use super::{
     ArrowTable, ReadOptions, Role,
@@ -166,7 +166,7 @@ impl TableDecoder {
     /// If they have no readable row with a position, or are ambiguous.
     pub fn new(head: &ArrowTable, options: &ReadOptions) -> Result<Self> {
         Layout::settle(head.header(), &head.name, options, &memory::NUMBERING, |plan| {
-            head.parse(plan, 0, &Silent)
+            head.parse(plan, &Silent)
         })
         .map(Self)
     }
@@ -177,6 +177,11 @@ impl TableDecoder {
     /// If there is no column of times.
     pub fn require_times(&self) -> Result<()> {
         self.0.require_times()
+    }
+
+    /// What the coordinates mean.
+    pub fn space(&self) -> Space {
+        self.0.plan().map_or(Space::Geographic, |plan| plan.space())
     }
 
     /// The name of the column that plays each role, and the names of all columns that are read.
@@ -190,18 +195,19 @@ impl TableDecoder {
         self.0.plan().map(of).unwrap_or_default()
     }
 
-    /// Takes a table with the columns that are read, in any order. Its `number` tells untimed lines with
-    /// equal names apart.
+    /// Takes a table with the columns that are read, in any order. The number of its `first_row` tells
+    /// untimed lines with equal names apart.
     ///
     /// # Errors
     /// If it lacks a column.
-    pub fn decode(&self, table: &ArrowTable, number: u32) -> Result<Decoded> {
-        let mut plan = self.0.plan()?;
+    pub fn decode(&self, table: &ArrowTable, first_row: u64) -> Result<Decoded> {
+        let origin = Origin { salt: first_row, ..self.0.origin.clone() };
+        let mut plan = Plan { origin: &origin, ..self.0.plan()? };
         plan.move_to(table.schema.fields().iter().map(|field| field.name().clone()).collect()).map_err(
             |name| {
                 Error::input(&table.name, format!("it lacks the column `{name}`, which the first rows had"))
             },
         )?;
-        Ok(table.parse(&plan, (number as usize) << 8, &Silent)?.into_iter().collect())
+        Ok(table.parse(&plan, &Silent)?.into_iter().collect())
     }
 }

@@ -46,7 +46,7 @@ pub fn read_tables(tables: &[&ArrowTable], options: &ReadOptions, progress: &dyn
         let origin = Origin { name: table.name.clone(), object, salt: salt << 56, ..Origin::default() };
         let plan = Plan::new(table.header(), &origin, options)
             .map_err(|problem| Error::input(&table.name, problem))?;
-        FileRows::join(table.parse(&plan, 0, progress)?, &plan, &NUMBERING)
+        FileRows::join(table.parse(&plan, progress)?, &plan, &NUMBERING)
     };
     let names: Vec<&str> = tables.iter().map(|table| &*table.name).collect();
     Input::of(tables.iter().zip(0..).map(read).collect::<Result<_>>()?, &names.join(", "))
@@ -63,13 +63,7 @@ impl ArrowTable {
         Header { geometry, ..header_of(&self.schema, &self.batches) }
     }
 
-    /// The chunks are numbered from `first_index`.
-    pub(super) fn parse(
-        &self,
-        plan: &Plan<'_>,
-        first_index: usize,
-        progress: &dyn Progress,
-    ) -> Result<Vec<Chunk>> {
+    pub(super) fn parse(&self, plan: &Plan<'_>, progress: &dyn Progress) -> Result<Vec<Chunk>> {
         let used = plan.used_columns();
         let slices = |batch: &RecordBatch| {
             let rows = batch.num_rows();
@@ -80,8 +74,7 @@ impl ArrowTable {
         };
         let parse = |(index, batch): (usize, RecordBatch)| {
             progress.advance(batch.num_rows() as u64)?;
-            let chunk =
-                batch.project(&used).and_then(|batch| parse_batch(&batch, &used, plan, first_index + index));
+            let chunk = batch.project(&used).and_then(|batch| parse_batch(&batch, &used, plan, index));
             chunk.map_err(|cause| {
                 Error::input(&self.name, format!("a column is of a type that cannot be read ({cause})"))
             })

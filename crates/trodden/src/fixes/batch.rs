@@ -120,7 +120,9 @@ impl Batch {
     }
 
     /// In the order of their handles.
-pub(crate) fn tracks(&self) -> impl ExactSizeIterator<Item = &TrackId> { self.tracks.iter() }
+    pub(crate) fn tracks(&self) -> impl ExactSizeIterator<Item = &TrackId> {
+        self.tracks.iter()
+    }
 
     /// Each fix with the handle of its track, in the order of the rows.
     pub(crate) fn rows(&self) -> impl Iterator<Item = (u32, Fix)> {
@@ -132,18 +134,39 @@ pub(crate) fn tracks(&self) -> impl ExactSizeIterator<Item = &TrackId> { self.tr
         (&self.tracks[track as usize], self.attributes.get_index(tag as usize).map_or(&[], |values| values))
     }
 
+    /// Adds the rows of another batch.
+    pub(crate) fn extend(&mut self, other: &Self) {
+        let mut remap = Remap::new(other);
+        other.rows().for_each(|(track, fix)| remap.copy(track, fix, self));
+        self.dropped += other.dropped;
+    }
+
+    pub(crate) fn joined(batches: &[Self]) -> Option<Self> {
+        let mut all = Self::new(batches.first()?.space, batches.iter().map(Self::len).sum());
+        batches.iter().for_each(|batch| all.extend(batch));
+        Some(all)
+    }
+
+    /// A batch of a few of its [rows](Self::rows).
+    pub(crate) fn select(&self, rows: &[(u32, Fix)]) -> Self {
+        let mut few = Self::new(self.space, rows.len());
+        for run in rows.chunk_by(|a, b| (a.0, a.1.tag) == (b.0, b.1.tag)) {
+            let (track, attributes) = self.names(run[0].0, run[0].1.tag);
+            let (track, tag) =
+                (few.track(track.borrowed()), if attributes.is_empty() { 0 } else { few.tag(attributes) });
+            run.iter().for_each(|&(_, fix)| few.append(track, Fix { tag, ..fix }));
+        }
+        few
+    }
+
     /// The rows of some batches as one, by time and otherwise in their order.
     pub fn in_time_order(batches: &[Self]) -> Option<Self> {
-        let mut all = Self::new(batches.first()?.space, batches.iter().map(Self::len).sum());
-        let mut rows = Vec::new();
-        for (index, batch) in batches.iter().enumerate() {
-            rows.extend(batch.rows().map(|(track, fix)| (index as u32, track, fix)));
-            all.dropped += batch.dropped;
-        }
-        rows.par_sort_by_key(|(_, _, fix)| fix.time);
-        let mut remaps: Vec<_> = batches.iter().map(Remap::new).collect();
-        rows.into_iter().for_each(|(index, track, fix)| remaps[index as usize].copy(track, fix, &mut all));
-        Some(all)
+        let all = Self::joined(batches)?;
+        let (mut rows, mut remap): (Vec<_>, _) = (all.rows().collect(), Remap::new(&all));
+        rows.par_sort_by_key(|(_, fix)| fix.time);
+        let mut sorted = Self { dropped: all.dropped, ..Self::new(all.space, all.len()) };
+        rows.into_iter().for_each(|(track, fix)| remap.copy(track, fix, &mut sorted));
+        Some(sorted)
     }
 
     /// Takes out the fixes before `time`, and the count of dropped rows.

@@ -32,8 +32,8 @@ pub(super) struct Clock {
     /// Whether the latest leap was made by one track alone, which is then all that there is.
     has_one_track: bool,
     /// The hash of the last track that was let in, and the front when another was.
-last_track: (u64, Time),
-/// The times of fixes that were let in though they lie ahead.
+    last_track: (u64, Time),
+    /// The times of fixes that were let in though they lie ahead.
     early: BinaryHeap<Reverse<Time>>,
     /// The front when the count of fixes was last a multiple of [`HELD_FIXES`], and the time before that.
     marks: [Time; 2],
@@ -68,7 +68,8 @@ impl Clock {
             front: Time::UNKNOWN,
             leapers: Vec::new(),
             has_one_track,
-            last_track: (0, Time::UNKNOWN), early: BinaryHeap::new(),
+            last_track: (0, Time::UNKNOWN),
+            early: BinaryHeap::new(),
             marks: [Time::UNKNOWN; 2],
             admitted: 0,
         }
@@ -86,7 +87,8 @@ impl Clock {
     /// Adds to `waiting` the fixes of `rows` that are in time, and counts the others there. It is too late
     /// for any time before `passed`.
     pub fn admit(&mut self, rows: &Batch, passed: Time, waiting: &mut Batch) {
-        let (mut remap, hashes): (_, Vec<_>) = (Remap::new(rows), rows.tracks().map(TrackId::stable_hash).collect());
+        let (mut remap, hashes): (_, Vec<_>) =
+            (Remap::new(rows), rows.tracks().map(TrackId::stable_hash).collect());
         for (track, fix) in rows.rows() {
             match self.judge(hashes[track as usize], fix.time, passed, waiting) {
                 Timing::OnTime => remap.copy(track, fix, waiting),
@@ -126,8 +128,10 @@ impl Clock {
                 self.leave_behind(passed, waiting);
             }
         }
-        if track != self.last_track.0 { self.last_track = (track, self.front); }
-self.admitted += 1;
+        if track != self.last_track.0 {
+            self.last_track = (track, self.front);
+        }
+        self.admitted += 1;
         if self.admitted.is_multiple_of(HELD_FIXES) {
             self.marks = [self.front.next(), self.marks[0]];
         }
@@ -136,14 +140,21 @@ self.admitted += 1;
 
     fn is_convinced(&self) -> bool {
         // In a quiet feed, the next object to set out has no one to vouch for it.
-let is_quiet = self.front.is_known() && self.front.seconds_since(self.last_track.1) > QUIET * self.lateness_s;
-let is_likely = || self.has_one_track || (is_quiet && self.leapers[0].fix.time <= self.horizon()) || self.has_two_witnesses();
-self.leapers.len() >= WITNESSES && (self.leapers.len() >= LONE_WITNESS_FIXES || is_likely())
-}
+        let is_quiet =
+            self.front.is_known() && self.front.seconds_since(self.last_track.1) > QUIET * self.lateness_s;
+        let is_likely = || {
+            self.has_one_track
+                || (is_quiet && self.leapers[0].fix.time <= self.horizon())
+                || self.has_two_witnesses()
+        };
+        self.leapers.len() >= WITNESSES && (self.leapers.len() >= LONE_WITNESS_FIXES || is_likely())
+    }
 
-fn horizon(&self) -> Time { self.front.plus_seconds(LEAST_PATIENCE_S.max(10.0 * self.lateness_s)) }
+    fn horizon(&self) -> Time {
+        self.front.plus_seconds(LEAST_PATIENCE_S.max(10.0 * self.lateness_s))
+    }
 
-fn has_two_witnesses(&self) -> bool {
+    fn has_two_witnesses(&self) -> bool {
         self.leapers.iter().rev().any(|leaper| leaper.track != self.leapers[0].track)
     }
 

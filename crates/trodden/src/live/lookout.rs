@@ -7,14 +7,14 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Corridor, Corridors, Fix, Fixes, Point, StreamRules, Time, TrackId,
+    Corridor, Corridors, Fix, Fixes, Point, SpeedLimit, StreamRules, Time, TrackId,
     corridors::CorridorMap,
     fixes::TrackStates,
     segments::{Line, Waypoint},
 };
 
 /// The distances below are in scales of the corridors. A shorter excursion is a corner that was cut.
-const LEAST_EXCURSION: f64 = 8.0;
+const LEAST_EXCURSION: f64 = 5.0;
 /// An object is on the corridors after this far along them.
 const JOINED: f64 = 3.0;
 /// After an alert, it must keep to them for this far before it can raise another.
@@ -27,6 +27,10 @@ const LEAST_STEPS: u32 = 3;
 const BEYOND_USUAL: (f64, f64) = (2.0, 0.9);
 /// No alert is raised before this many trips have shown what is usual.
 const LEAST_TRIPS: f64 = 5.0;
+/// About this many are remembered.
+const MOST_TRIPS: f64 = 200.0;
+/// A derived speed limit is that of the first fixes, and a faster object may yet come.
+const SPEED_ALLOWANCE: f64 = 3.0;
 /// An object that stands for longer has ended its trip.
 const STOP_S: f64 = 600.0;
 /// Excursions are counted in classes of length, four to each doubling.
@@ -58,7 +62,8 @@ pub(super) struct Lookout {
     map: Option<Arc<CorridorMap>>,
     /// How many trips had their longest excursion in each class. Old trips fade.
     usual: Vec<f64>,
-    limit_m: Option<f64>,
+    /// In scales.
+    limit: Option<f64>,
     ways: TrackStates<Way>,
 }
 
@@ -98,38 +103,40 @@ impl Lookout {
         for Corridor { line, .. } in &mut corridors.all {
             *line = line.iter().copied().step_by(3).chain(line.last().copied()).collect();
         }
-        let trips: f64 = self.usual.iter().sum();
-        let mut seen = 0.0;
+        // What was usual beside the old corridors soon gives way to what is beside these.
+        self.fade_to(LEAST_TRIPS);
+        (self.known, self.map) = (Some(corridors).filter(|known| !known.all.is_empty()), None);
+    }
+
+    /// Sets the limit by the trips that have ended lately.
+    pub fn calibrate(&mut self) {
+        let (trips, mut seen) = (self.usual.iter().sum::<f64>(), 0.0);
         let class = self.usual.iter().position(|count| {
             seen += count;
             seen >= BEYOND_USUAL.1 * trips
         });
-        let limit_m = |class: usize| {
-            (BEYOND_USUAL.0 * (class as f64 / 4.0).exp2()).max(LEAST_EXCURSION) * corridors.scale.metres()
-        };
-        self.limit_m = class.filter(|_| trips >= LEAST_TRIPS).map(limit_m);
-        if trips > 20.0 * LEAST_TRIPS {
-            self.usual.iter_mut().for_each(|count| *count /= 2.0);
-        }
-        (self.known, self.map) = (Some(corridors).filter(|known| !known.all.is_empty()), None);
+        let limit = |class: usize| (BEYOND_USUAL.0 * (class as f64 / 4.0).exp2()).max(LEAST_EXCURSION);
+        self.limit = class.filter(|_| trips > LEAST_TRIPS - 0.5).map(limit);
+        self.fade_to(MOST_TRIPS);
+    }
+
+    fn fade_to(&mut self, trips: f64) {
+        let share = (trips / self.usual.iter().sum::<f64>()).min(1.0);
+        self.usual.iter_mut().for_each(|count| *count *= share);
     }
 
     /// How far an object may stray, once that is known.
     pub fn limit_m(&self) -> Option<f64> {
-        self.limit_m.filter(|_| self.known.is_some())
+        Some(self.limit? * self.known.as_ref()?.scale.metres())
     }
 
     /// Takes the fixes up to `now`.
     pub fn push(&mut self, fixes: &Fixes, now: Time, rules: &StreamRules) -> Vec<Straying> {
+        let limit_m = self.limit_m().unwrap_or(f64::INFINITY);
         let Some(known) = &self.known else { return Vec::new() };
         let map =
             self.map.get_or_insert_with(|| Arc::new(CorridorMap::new(&known.all, known.scale, rules.space)));
-        let judge = Judge {
-            map,
-            rules,
-            scale_m: known.scale.metres(),
-            limit_m: self.limit_m.unwrap_or(f64::INFINITY),
-        };
+        let judge = Judge { map, rules, scale_m: known.scale.metres(), limit_m };
         let (lots, _) = self.ways.update(fixes, |id, way, own, found| {
             for fix in own {
                 judge.end_if(way, |way| !fix.active || judge.is_over(way, fix.time), found);
@@ -184,7 +191,9 @@ impl Judge<'_> {
             return;
         };
         let seconds = here.time.seconds_since(way.last.time);
-        if self.rules.speed_limit.is_some_and(|limit| step.length_m > limit.speed.mps() * seconds) {
+        let top_mps =
+            |limit: SpeedLimit| limit.speed.mps() * if limit.yields { SPEED_ALLOWANCE } else { 1.0 };
+        if self.rules.speed_limit.is_some_and(|limit| step.length_m > top_mps(limit) * seconds) {
             return;
         }
         let from = std::mem::replace(&mut way.last, here);

@@ -21,7 +21,7 @@ use crate::{
     trips::{Cutter, Limits},
 };
 
-/// The lookout gets new corridors each time that the fixes have doubled or, from this many on, quadrupled.
+/// The lookout gets new corridors each time that the fixes have grown by half or, from this many on, quadrupled.
 const EARLY_FIXES: u64 = 50_000;
 /// The least and the most fixes between two such times.
 const RELEARN_FIXES: (u64, u64) = (200, 4_000_000);
@@ -78,7 +78,9 @@ struct Engines {
     /// The rules that trips would get from the first rows alone.
     own_trip_rules: TripRules,
     released: u64,
+    /// The counts of those at which the lookout next gets new corridors, and a new limit.
     relearn_at: u64,
+    calibrate_at: u64,
 }
 
 /// What some fixes brought to light.
@@ -140,7 +142,8 @@ impl Watch {
                 engines.cut_by(options.trips);
             }
             if options.strayings != self.options.strayings {
-                (engines.lookout, engines.relearn_at) = (Lookout::default(), engines.released + 1);
+                engines.lookout = Lookout::default();
+                (engines.relearn_at, engines.calibrate_at) = (engines.released + 1, engines.released + 1);
             }
         }
         (self.options.strayings, self.options.trips) = (options.strayings, options.trips);
@@ -290,6 +293,7 @@ impl Engines {
             own_trip_rules: TripRules::of_sample(&sample, &TripOptions::default()),
             released: 0,
             relearn_at: RELEARN_FIXES.0,
+            calibrate_at: RELEARN_FIXES.0,
         };
         engines.cut_by(options.trips);
         engines
@@ -309,20 +313,29 @@ impl Engines {
         let mut findings = Findings::default();
         loop {
             let most =
-                if options.strayings { (self.relearn_at - self.released) as usize } else { usize::MAX };
+                if options.strayings { (self.calibrate_at - self.released) as usize } else { usize::MAX };
             self.run(until, most, &mut findings);
-            if !options.strayings || self.released < self.relearn_at {
+            if !options.strayings || self.released < self.calibrate_at {
                 findings.strayings.sort_by(|a, b| (a.time, &a.track).cmp(&(b.time, &b.track)));
                 return findings;
             }
-            self.stream.cluster(&mut self.segments);
-            if let Ok(corridors) = self.stream.corridors(&CorridorOptions::default(), &Silent) {
-                self.lookout.learn(corridors);
+            self.lookout.calibrate();
+            if self.released >= self.relearn_at {
+                self.relearn();
             }
-            let growth = if self.released < EARLY_FIXES { 1 } else { 3 };
-            self.relearn_at =
-                self.released + (growth * self.released).clamp(RELEARN_FIXES.0, RELEARN_FIXES.1);
+            self.calibrate_at = self
+                .relearn_at
+                .min(self.released + (self.released / 16).clamp(RELEARN_FIXES.0, RELEARN_FIXES.1 / 16));
         }
+    }
+
+    fn relearn(&mut self) {
+        self.stream.cluster(&mut self.segments);
+        if let Ok(corridors) = self.stream.corridors(&CorridorOptions::default(), &Silent) {
+            self.lookout.learn(corridors);
+        }
+        let more = if self.released < EARLY_FIXES { self.released / 2 } else { 3 * self.released };
+        self.relearn_at = self.released + more.clamp(RELEARN_FIXES.0, RELEARN_FIXES.1);
     }
 
     fn run(&mut self, until: Time, most: usize, findings: &mut Findings) {

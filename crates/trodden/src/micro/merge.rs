@@ -4,7 +4,7 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::{LineIndex, Merging, MicroClusters};
+use super::{LineIndex, Merging, MicroCluster, MicroClusters};
 use crate::StreamRules;
 
 /// One cluster in this many goes at a time, so that the work for each stays constant.
@@ -37,6 +37,29 @@ impl MicroClusters {
         }
         let mut gone = gone.into_iter();
         self.all.retain(|_| gone.next() == Some(false));
+    }
+
+    /// Takes in clusters that were made elsewhere. They may be half again over the cap until they are settled.
+    pub fn absorb(&mut self, clusters: Vec<MicroCluster>, rules: &StreamRules) {
+        self.all.extend(clusters);
+        if self.all.len() - self.all.len() / 3 > rules.max_clusters.get() {
+            self.settle(rules);
+        }
+    }
+
+    /// Puts them in an order that does not depend on how they came, and within the cap. None is then living.
+    pub fn settle(&mut self, rules: &StreamRules) {
+        let key = |cluster: &MicroCluster| {
+            (
+                cluster.born,
+                [cluster.line.centre.x, cluster.line.centre.y, cluster.line.length_m].map(f64::to_bits),
+            )
+        };
+        self.all.sort_unstable_by_key(key);
+        (self.expired, self.apart, self.index, self.places) = (self.all.len(), 0, None, None);
+        if self.all.len() > rules.max_clusters.get() {
+            self.make_room(rules);
+        }
     }
 
     fn merge_into(&mut self, older: usize, newer: usize, gone: &mut [bool]) {

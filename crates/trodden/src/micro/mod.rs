@@ -54,6 +54,17 @@ pub struct Tally {
     pub evicted_segments: u64,
 }
 
+impl std::ops::AddAssign for Tally {
+    fn add_assign(&mut self, other: Self) {
+        self.segments += other.segments;
+        self.length_m += other.length_m;
+        self.ssq_m2 += other.ssq_m2;
+        self.merged += other.merged;
+        self.evicted += other.evicted;
+        self.evicted_segments += other.evicted_segments;
+    }
+}
+
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct MicroClusters {
     /// Oldest first. So they expire from the front, and the paper's periodic sweep is not needed.

@@ -12,7 +12,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use self::norm::Norm;
-pub(crate) use self::norm::Usual;
+pub(crate) use self::norm::{REFERENCE_TRIPS, Usual};
 pub use self::{comparison::GroupView, model::Model, objects::ObjectRecord, signals::Signals};
 use crate::{
     Explanation, GroupOptions, Grouped, MethodOptions, Progress, Result, Trips, Unscored,

@@ -36,11 +36,13 @@ pub struct Model {
     pub(crate) rules: TripRules,
     pub(crate) routing: Arc<Routing>,
     /// Where work is shared between machines, each has only its own groups.
-    pub(crate) groups: Arc<BTreeMap<u32, GroupModel>>,
+    pub(crate) groups: Arc<BTreeMap<u32, Arc<GroupModel>>>,
     /// As drawn from the scores. Data faults are ranked just above it.
     pub(crate) drawn_threshold: f64,
     /// It differs from that under a budget.
     pub(crate) threshold: f64,
+    /// Whether the trips that it scores are those that it was made of, and so count in the sizes of its groups.
+    is_for_own_trips: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -51,9 +53,9 @@ pub(crate) struct GroupModel {
 }
 
 impl GroupModel {
-    pub(super) fn new(trips: &Trips, group: Group<'_>, norm: Norm) -> Self {
+    pub(super) fn new(trips: &Trips, group: Group<'_>, norm: Norm) -> Arc<Self> {
         let peers = Peers::new(trips, &group.sample(trips, COMPARED_TRIPS), norm.usual.clone());
-        Self { usual_line: trips.get(norm.usual.trip as usize).positions.to_vec(), norm, peers }
+        Arc::new(Self { usual_line: trips.get(norm.usual.trip as usize).positions.to_vec(), norm, peers })
     }
 }
 
@@ -78,8 +80,39 @@ impl Model {
             groups: Arc::new(norms.into_par_iter().enumerate().map(keep).collect()),
             drawn_threshold,
             threshold: outliers.threshold.unwrap_or(drawn_threshold),
+            is_for_own_trips: false,
         };
         Ok((model, outliers))
+    }
+
+    /// The groups of some of the trips that `routing` was drawn from. Those hold all references of each of
+    /// their groups, unless an `earlier` part has it.
+    pub(crate) fn of_part(
+        trips: &Trips,
+        within: Option<&Strata>,
+        routing: Arc<Routing>,
+        threshold: f64,
+        earlier: Option<&Self>,
+    ) -> Self {
+        let groups = Groups::routed(trips, &routing, within);
+        let fit = |number: usize| {
+            let group = Some(groups.get(number)).filter(|group| !group.members.is_empty())?;
+            let known = earlier.and_then(|earlier| earlier.groups.get(&(number as u32)).cloned());
+            Some((
+                number as u32,
+                known.unwrap_or_else(|| GroupModel::new(trips, group, Norm::fit(trips, group).0)),
+            ))
+        };
+        let groups = Arc::new((0..groups.len()).into_par_iter().filter_map(fit).collect());
+        Self {
+            space: trips.space(),
+            rules: *trips.rules(),
+            routing,
+            groups,
+            drawn_threshold: threshold,
+            threshold,
+            is_for_own_trips: true,
+        }
     }
 
     /// Scores, ranks, flags and explains `trips`. Each score depends on its own trip alone. A model of
@@ -122,7 +155,8 @@ impl Model {
         let mut outliers = Outliers::unranked(groups, &signals, None, Normals::Saved(self.clone()));
         for (trip, verdict) in trips.iter().zip(&mut outliers.verdicts) {
             if let Ok(scored) = verdict {
-                scored.peers += u32::from(!self.group(scored.group).norm.has_reference(&trip));
+                scored.peers +=
+                    u32::from(!self.is_for_own_trips && !self.group(scored.group).norm.has_reference(&trip));
             }
         }
         Ok(outliers)

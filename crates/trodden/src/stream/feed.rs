@@ -27,7 +27,7 @@ struct OpenTrack {
 /// segments wait here until no track can bring an earlier one. That makes their order, and so every
 /// result, the same however the fixes were split into pushes.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub(super) struct Feed {
+pub(crate) struct Feed {
     tracks: BTreeMap<TrackId, Box<OpenTrack>>,
     waiting: Vec<Segment>,
     /// All fixes before this time have come.
@@ -36,7 +36,7 @@ pub(super) struct Feed {
 }
 
 /// A [`Feed`] that is working through some fixes.
-pub(super) struct Replay<'a> {
+pub(crate) struct Replay<'a> {
     feed: &'a mut Feed,
     fixes: &'a Fixes,
     rules: &'a StreamRules,

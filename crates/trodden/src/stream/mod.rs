@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use self::feed::Feed;
+pub(crate) use self::feed::Feed;
 pub use self::rules::{StreamOptions, StreamRules};
 use crate::{
     Corridor, CorridorOptions, Corridors, Dropped, Error, Fixes, Progress, Result, Tally, Time, corridors,
@@ -37,6 +37,10 @@ impl Stream {
     /// An empty summary.
     pub fn new(rules: StreamRules) -> Self {
         Self { rules, feed: Feed::default(), clusters: MicroClusters::default(), rows: 0, has_untimed: false }
+    }
+
+    pub(crate) fn of_clusters(rules: StreamRules, clusters: MicroClusters) -> Self {
+        Self { clusters, ..Self::new(rules) }
     }
 
     /// Replays `fixes` in time order. Fixes older than the newest of an earlier push are late, and

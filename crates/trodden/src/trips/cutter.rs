@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 use super::{Cleaner, Splitter, TripRules, Trips, clean::CleanFix};
-use crate::{DropReason, Dropped, Fix, Fixes, Period, Space, Time, TrackId, fixes::TrackStates};
+use crate::{Dropped, Fix, Fixes, Period, Space, Time, TrackId, fixes::TrackStates};
 
 /// The trips under way. Where they end does not depend on how the fixes were split into pushes.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -56,10 +56,6 @@ impl Cutter {
                     self.feed(id, &mut silent, None, work);
                 }
                 let open = state.get_or_insert_with(|| self.open(id, fix.time));
-                if open.last_heard.is_known() && !fix.time.is_known() {
-                    work.dropped.add(DropReason::NoTime, 1);
-                    continue;
-                }
                 if let Some(values) = fixes.attributes.get(fix.tag as usize) {
                     let known = open.attributes.get_index_of(values);
                     fix.tag = known.unwrap_or_else(|| open.attributes.insert_full(values.clone()).0) as u32;

@@ -36,13 +36,23 @@ impl Census {
             .iter()
             .enumerate()
             .map(|(track, id)| (id.stable_hash(), fixes.track_len(track) as u64));
-        let mut census = Self {
-            flagged: fixes.is_flagged(),
-            has_uncut_tracks: fixes.tracks.iter().any(|track| !track.is_whole_trip()),
-            ..Self::default()
-        };
+        let mut census = Self::default();
+        census.note_marks(fixes);
         census.add_tracks(lengths);
         census
+    }
+
+    pub fn note_marks(&mut self, fixes: &Fixes) {
+        self.flagged |= fixes.is_flagged();
+        self.has_uncut_tracks |= fixes.tracks.iter().any(|track| !track.is_whole_trip());
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        self.flagged |= other.flagged;
+        self.has_uncut_tracks |= other.has_uncut_tracks;
+        let fixes = self.fixes + other.fixes;
+        self.add_tracks(other.tracks.into_iter());
+        self.fixes = fixes;
     }
 
     /// Takes the hash and the length of some more tracks.

@@ -187,6 +187,11 @@ impl Trips {
         })
     }
 
+    /// The same trips, which keep their [ordinals](Self::ordinal) wherever they go. No trips have a `space` too.
+    pub(crate) fn numbered(self, space: Space) -> Self {
+        Self { ordinals: (0..self.len()).map(|index| self.ordinal(index) as u32).collect(), space, ..self }
+    }
+
     /// Some trips of other tables, each given by its index there.
     pub(crate) fn gather<'a>(
         space: Space,

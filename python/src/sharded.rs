@@ -1,0 +1,184 @@
+//! The tasks that Spark runs.
+
+use std::collections::BTreeMap;
+
+use anyhow::Context;
+use arrow_array::RecordBatch;
+use arrow_pyarrow::PyArrowType;
+use pyo3::{prelude::*, types::PyType};
+use trodden::sharded::{Goal, Plan, Step};
+use trodden_cli::{CorridorSettings, TripSettings};
+use trodden_io::{ArrowTable, TableDecoder, sharded};
+
+use crate::{
+    command::{PyBatches, PyTable, batches, py_table, roles, table},
+    error::exception,
+    model::Model,
+};
+
+type Recipe = (Vec<String>, bool, PyTable, Option<Model>, Option<Vec<u8>>);
+
+/// All that an executor must know. It pickles.
+#[pyclass(frozen, module = "trodden._native")]
+pub(crate) struct Job {
+    arguments: Vec<String>,
+    head: ArrowTable,
+    model: Option<Model>,
+    job: sharded::Job,
+}
+
+fn step(name: &str) -> PyResult<Step> {
+    serde_json::from_value(name.into()).map_err(exception)
+}
+
+fn job(
+    arguments: &[String],
+    wants_corridors: bool,
+    head: &ArrowTable,
+    model: Option<&Model>,
+) -> anyhow::Result<sharded::Job> {
+    if wants_corridors {
+        let settings = CorridorSettings::of(arguments)?;
+        let (decoder, goal) = (
+            TableDecoder::new(head, &settings.reading()?)?,
+            Goal::Corridors(settings.streaming(), settings.drawing()?),
+        );
+        return Ok(sharded::Job {
+            plan: Plan::new(decoder.space()),
+            decoder,
+            kept: Vec::new(),
+            within: None,
+            goal,
+        });
+    }
+    let (settings, saved) = (TripSettings::of(arguments)?, model.map(|model| &model.0));
+    let within = settings.within(saved)?;
+    let decoder = TableDecoder::new(head, &settings.reading(within.as_ref())?)?;
+    saved.map_or(Ok(()), |saved| saved.check_space(decoder.space()))?;
+    let groups = settings.groups(decoder.space())?;
+    let goal = Goal::Trips {
+        cutting: settings.cutting(),
+        grouping: groups.grouping,
+        either_direction: groups.either_direction,
+        threshold: settings.threshold(),
+        model: saved.map(|saved| saved.model.clone()),
+    };
+    Ok(sharded::Job {
+        plan: Plan::new(decoder.space()),
+        decoder,
+        kept: settings.kept().to_vec(),
+        within,
+        goal,
+    })
+}
+
+impl Job {
+    fn following(&self, plan: Plan) -> Self {
+        let job = sharded::Job { plan, ..self.job.clone() };
+        Self { arguments: self.arguments.clone(), head: self.head.clone(), model: self.model.clone(), job }
+    }
+}
+
+#[pymethods]
+impl Job {
+    #[new]
+    #[pyo3(signature = (arguments, wants_corridors, head, model, plan = None))]
+    fn new(
+        arguments: Vec<String>,
+        wants_corridors: bool,
+        head: PyTable,
+        model: Option<Model>,
+        plan: Option<&[u8]>,
+    ) -> PyResult<Self> {
+        let head = table("the table", head);
+        let job = job(&arguments, wants_corridors, &head, model.as_ref()).map_err(exception)?;
+        let fresh = Self { arguments, head, model, job };
+        if let Some(plan) = plan { fresh.with_plan(plan) } else { Ok(fresh) }
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyType>, Recipe)> {
+        let (plan, wants_corridors) = (
+            postcard::to_stdvec(&self.job.plan).map_err(exception)?,
+            matches!(self.job.goal, Goal::Corridors(..)),
+        );
+        Ok((
+            py.get_type::<Self>(),
+            (self.arguments.clone(), wants_corridors, py_table(&self.head)?, self.model.clone(), Some(plan)),
+        ))
+    }
+
+    fn with_plan(&self, plan: &[u8]) -> PyResult<Self> {
+        Ok(self.following(postcard::from_bytes(plan).map_err(exception)?))
+    }
+
+    fn with_threshold(&self, threshold: f64) -> Self {
+        let mut plan = self.job.plan.clone();
+plan.threshold = Some(threshold);
+self.following(plan)
+    }
+
+    #[getter]
+    fn roles(&self) -> BTreeMap<String, String> {
+        roles(self.job.decoder.columns().0)
+    }
+
+    /// The names of the columns that are read.
+    #[getter]
+    fn columns(&self) -> Vec<String> {
+        self.job.decoder.columns().1
+    }
+
+    fn result_columns(&self, step_name: &str) -> PyResult<PyBatches> {
+        self.job.columns(step(step_name)?).map(batches).map_err(exception)
+    }
+
+    fn corridors(&self) -> PyResult<PyBatches> {
+        self.job.corridors().map(batches).map_err(exception)
+    }
+
+    fn summary(&self) -> PyResult<String> {
+        serde_json::to_string(&self.job.summary()).map_err(exception)
+    }
+
+    fn task(&self, step_name: Option<&str>, partition: u32, threads: usize) -> PyResult<Task> {
+        let task = self.job.task(step_name.map(step).transpose()?, partition);
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.max(1)).build().map_err(exception)?;
+        Ok(Task { task: Some(task), pool })
+    }
+}
+
+/// Spark stops a task by ending its process, so no call here waits for Ctrl-C.
+#[pyclass(unsendable, module = "trodden._native")]
+pub(crate) struct Task {
+    task: Option<sharded::Task>,
+    pool: rayon::ThreadPool,
+}
+
+impl Task {
+    fn work<T: Send>(
+        &mut self,
+        py: Python<'_>,
+        work: impl FnOnce(&mut Option<sharded::Task>) -> Option<trodden_io::Result<T>> + Send,
+    ) -> PyResult<T> {
+        let Self { task, pool } = self;
+        py.detach(|| pool.install(|| work(task)))
+            .context("the task has ended")
+            .map_err(exception)?
+            .map_err(exception)
+    }
+}
+
+#[pymethods]
+impl Task {
+    fn push(&mut self, py: Python<'_>, batch: PyArrowType<RecordBatch>) -> PyResult<PyBatches> {
+        self.work(py, |task| Some(task.as_mut()?.push(batch.0))).map(batches)
+    }
+
+    fn finish(&mut self, py: Python<'_>) -> PyResult<PyBatches> {
+        self.work(py, |task| Some(task.take()?.finish())).map(batches)
+    }
+
+    fn conclude(&mut self, py: Python<'_>) -> PyResult<Vec<u8>> {
+        postcard::to_stdvec(&self.work(py, |task| Some(task.take()?.conclude()))?).map_err(exception)
+    }
+}
