@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -7,7 +8,13 @@ from playwright.sync_api import sync_playwright
 
 import trodden
 
-BINARY = Path(__file__).resolve().parent.parent / "target" / "release" / "trodden"
+ROOT = Path(__file__).resolve().parent.parent
+BINARY = ROOT / "target" / "release" / "trodden"
+DATA = Path(os.environ.get("TRODDEN_SHARED", ROOT.parent / "shared")) / "data"
+
+needs_real_data = pytest.mark.skipif(
+    not DATA.is_dir() and "CI" not in os.environ, reason="there are no real recordings"
+)
 
 
 @pytest.fixture

@@ -115,6 +115,9 @@ def test_geopandas_and_movingpandas_keep_their_coordinate_system(frame):
     ).to_crs(32625)
     trips = trodden.trips(points)
     assert trips.crs == points.crs
+    for encoding in ("WKB", "geoarrow"):
+        lengths = trodden.trips(pa.table(points.to_arrow(geometry_encoding=encoding)))["length_m"]
+        np.testing.assert_allclose(lengths, expected["length_m"], atol=0.2)
     np.testing.assert_allclose(trips["length_m"], expected["length_m"], atol=0.2)
     np.testing.assert_allclose(trips.length, expected["length_m"], rtol=0.002)
     np.testing.assert_allclose(

@@ -3,23 +3,18 @@
 import os
 import sys
 from contextlib import contextmanager
-from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
+from conftest import DATA, needs_real_data
 from pyspark import TaskContext
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
 import trodden
 import trodden.spark
-
-SHARED = Path(os.environ.get("TRODDEN_SHARED", Path(__file__).resolve().parents[2] / "shared"))
-needs_real_data = pytest.mark.skipif(
-    not (SHARED / "data").is_dir() and "CI" not in os.environ, reason="there are no real recordings"
-)
 
 
 @contextmanager
@@ -111,7 +106,7 @@ class TestOnThreads:
 
     @needs_real_data
     def test_san_francisco_has_the_local_trips_scores_and_flags(self, spark):
-        path = SHARED / "data/taxis/san-francisco.parquet"
+        path = DATA / "taxis/san-francisco.parquet"
         found, local = (
             trodden.spark.outliers.details(spark.read.parquet(str(path))),
             trodden.outliers.details(path),

@@ -17,6 +17,7 @@ type Rows<'py> = (Bound<'py, PyArray1<usize>>, Bound<'py, PyArray1<u32>>, Bound<
 
 #[pyclass(frozen, module = "trodden._native")]
 #[derive(Serialize, Deserialize)]
+#[expect(clippy::unsafe_derive_deserialize, reason = "the only unsafe code is PyO3's own")]
 pub(crate) struct FeatureModel(Arc<trodden::FeatureModel>);
 
 impl Stored for FeatureModel {

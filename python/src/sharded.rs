@@ -24,7 +24,7 @@ pub(crate) struct Job {
     arguments: Vec<String>,
     head: ArrowTable,
     model: Option<Model>,
-    job: sharded::Job,
+    shared: sharded::Job,
 }
 
 fn step(name: &str) -> PyResult<Step> {
@@ -74,8 +74,8 @@ fn job(
 
 impl Job {
     fn following(&self, plan: Plan) -> Self {
-        let job = sharded::Job { plan, ..self.job.clone() };
-        Self { arguments: self.arguments.clone(), head: self.head.clone(), model: self.model.clone(), job }
+        let shared = sharded::Job { plan, ..self.shared.clone() };
+        Self { arguments: self.arguments.clone(), head: self.head.clone(), model: self.model.clone(), shared }
     }
 }
 
@@ -91,15 +91,15 @@ impl Job {
         plan: Option<&[u8]>,
     ) -> PyResult<Self> {
         let head = table("the table", head);
-        let job = job(&arguments, wants_corridors, &head, model.as_ref()).map_err(exception)?;
-        let fresh = Self { arguments, head, model, job };
+        let shared = job(&arguments, wants_corridors, &head, model.as_ref()).map_err(exception)?;
+        let fresh = Self { arguments, head, model, shared };
         if let Some(plan) = plan { fresh.with_plan(plan) } else { Ok(fresh) }
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyType>, Recipe)> {
         let (plan, wants_corridors) = (
-            postcard::to_stdvec(&self.job.plan).map_err(exception)?,
-            matches!(self.job.goal, Goal::Corridors(..)),
+            postcard::to_stdvec(&self.shared.plan).map_err(exception)?,
+            matches!(self.shared.goal, Goal::Corridors(..)),
         );
         Ok((
             py.get_type::<Self>(),
@@ -112,36 +112,36 @@ impl Job {
     }
 
     fn with_threshold(&self, threshold: f64) -> Self {
-        let mut plan = self.job.plan.clone();
-plan.threshold = Some(threshold);
-self.following(plan)
+        let mut plan = self.shared.plan.clone();
+        plan.threshold = Some(threshold);
+        self.following(plan)
     }
 
     #[getter]
     fn roles(&self) -> BTreeMap<String, String> {
-        roles(self.job.decoder.columns().0)
+        roles(self.shared.decoder.columns().0)
     }
 
     /// The names of the columns that are read.
     #[getter]
     fn columns(&self) -> Vec<String> {
-        self.job.decoder.columns().1
+        self.shared.decoder.columns().1
     }
 
     fn result_columns(&self, step_name: &str) -> PyResult<PyBatches> {
-        self.job.columns(step(step_name)?).map(batches).map_err(exception)
+        self.shared.columns(step(step_name)?).map(batches).map_err(exception)
     }
 
     fn corridors(&self) -> PyResult<PyBatches> {
-        self.job.corridors().map(batches).map_err(exception)
+        self.shared.corridors().map(batches).map_err(exception)
     }
 
     fn summary(&self) -> PyResult<String> {
-        serde_json::to_string(&self.job.summary()).map_err(exception)
+        serde_json::to_string(&self.shared.summary()).map_err(exception)
     }
 
     fn task(&self, step_name: Option<&str>, partition: u32, threads: usize) -> PyResult<Task> {
-        let task = self.job.task(step_name.map(step).transpose()?, partition);
+        let task = self.shared.task(step_name.map(step).transpose()?, partition);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.max(1)).build().map_err(exception)?;
         Ok(Task { task: Some(task), pool })
     }

@@ -31,6 +31,10 @@ pub(crate) fn interruptible<T: Send + 'static>(
                     return Err(PyRuntimeError::new_err("Trodden has a bug; please report it"));
                 }
                 Err(RecvTimeoutError::Timeout) => {
+                    #[expect(
+                        clippy::redundant_closure_for_method_calls,
+                        reason = "the method is not general enough"
+                    )]
                     Python::attach(|py| py.check_signals())
                         .inspect_err(|_| cancel.store(true, Ordering::Relaxed))?;
                 }

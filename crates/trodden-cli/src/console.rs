@@ -14,7 +14,7 @@ use std::{
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use trodden::Progress;
 
-use crate::{Embedding, Products};
+use crate::{Embedding, Products, signals::Signals};
 
 /// Work that is over sooner shows no bar.
 const PATIENCE: Duration = Duration::from_millis(400);
@@ -24,6 +24,7 @@ pub(crate) struct Console {
     started: Instant,
     bar: ProgressBar,
     bar_shown: AtomicBool,
+    pub signals: Signals,
     pub embedding: Option<Embedding>,
     products: Mutex<Products>,
 }
@@ -37,6 +38,7 @@ impl Console {
             started: Instant::now(),
             bar,
             bar_shown: AtomicBool::new(false),
+            signals: Signals::default(),
             embedding: None,
             products: Mutex::default(),
         }

@@ -5,12 +5,13 @@ mod console;
 mod embed;
 mod options;
 mod settings;
+mod signals;
 
 use std::{ffi::OsString, io, num::NonZeroUsize};
 
 use clap::{CommandFactory, Parser};
 
-use self::{commands::Command, console::Console};
+use self::{commands::Command, console::Console, signals::Signals};
 pub use self::{
     embed::{Embedding, MEMORY, Products},
     settings::{CorridorSettings, TripSettings},
@@ -83,7 +84,9 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             return error.exit_code() as u8;
         }
     };
-    let console = Console::new(cli.quiet);
+    let mut console = Console::new(cli.quiet);
+    // Without handlers, a signal still ends the program.
+    console.signals = Signals::install().unwrap_or_default();
     match cli.run(&console) {
         Ok(()) => 0,
         // Whoever read the results, such as `head`, has seen enough.

@@ -118,7 +118,8 @@ impl Job {
         {
             return Some(
                 Summary::of_clustering(&self.plan.stream_rules?, account, *tally, *clusters, drawing)
-                    .with_corridors(found).within(None),
+                    .with_corridors(found)
+                    .within(None),
             );
         }
         let summary = Summary::of_cutting(&self.plan.trip_rules?, space, account);
@@ -197,7 +198,7 @@ impl Task {
             match product {
                 Product::Parcel(parcel) => parcels.push(parcel),
                 Product::Trips(trips) => {
-                    batches.extend(tables::trips(&trips, &self.job.kept).to_arrow().map_err(damaged)?)
+                    batches.extend(tables::trips(&trips, &self.job.kept).to_arrow().map_err(damaged)?);
                 }
                 Product::Scored(lot) => batches.extend(self.job.scored(&lot.0, &lot.1, lot.2.as_ref())?),
             }

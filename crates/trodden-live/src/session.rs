@@ -133,7 +133,9 @@ impl<'a> Session<'a> {
             .serve
             .map(|serve| Server::start(serve, &name, &options.reading, options.drawing))
             .transpose()?;
-        server.iter().for_each(|server| tell(Event::Serving(server.address())));
+        if let Some(server) = &server {
+            tell(Event::Serving(server.address()));
+        }
         Ok(Self {
             source: options.source.open(&position)?,
             reader: Reader::new(name, options.reading, reader)?,

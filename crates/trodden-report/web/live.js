@@ -68,7 +68,7 @@ export class AlertsView {
         dotLayer("alerts", this.#alerts.map(alertPlace), 3.5, "odd"),
         dotLayer("alert", chosen ? [alertPlace(chosen)] : [], 7, "ink"),
       ],
-      legend: total ? [["Alerts", "odd", 7]] : [],
+      legend: total ? [["Alerts", "odd", 0]] : [],
       card: chosen
         ? [
             html("h2", {}, alertKind(chosen)),

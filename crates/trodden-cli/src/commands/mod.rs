@@ -1,6 +1,7 @@
 //! A module for each command: its options, and the few library calls that it makes.
 
 mod classify;
+mod completions;
 mod corridors;
 mod demo;
 mod evaluate;
@@ -29,6 +30,7 @@ pub(crate) enum Command {
     Inject(inject::Inject),
     Evaluate(evaluate::Evaluate),
     Simulate(simulate::Simulate),
+    Completions(completions::Completions),
 }
 
 impl Command {
@@ -46,6 +48,7 @@ impl Command {
             Self::Inject(command) => command.run(console),
             Self::Evaluate(command) => command.run(console),
             Self::Simulate(command) => command.run(console),
+            Self::Completions(command) => command.run(),
         }
     }
 }

@@ -1,12 +1,6 @@
-use std::{
-    io,
-    path::PathBuf,
-    sync::{Arc, atomic::AtomicBool},
-    time::Duration,
-};
+use std::{io, path::PathBuf, time::Duration};
 
 use anyhow::{Result, ensure};
-use signal_hook::consts::{SIGINT, SIGTERM};
 use trodden::{Length, Period, Setting, WatchOptions};
 use trodden_io::tables::{self, CorridorSet};
 use trodden_live::{Event, Outcome, ServeOptions, Session, SessionOptions};
@@ -94,7 +88,8 @@ impl Watch {
         let (results, micro) = (outputs.results(&self.output)?, outputs.table(self.micro.as_deref())?);
         let (drawing, name, tell) = (options.drawing, options.source.name(), |event| tell(event, console));
         let session = Session::open(options, &tell)?;
-        let Outcome { stream, summary, was_stopped } = session.run(&mut io::stdout(), &*stop_flag()?)?;
+        let Outcome { stream, summary, was_stopped } =
+            console.signals.held(|stop| session.run(&mut io::stdout(), stop)).0?;
 
         if was_stopped {
             console.note(if self.state.is_some() { "Stopped, with a checkpoint" } else { "Stopped" });
@@ -143,20 +138,10 @@ impl Watch {
     }
 }
 
-/// The first signal sets it, and the second ends the program at once.
-fn stop_flag() -> io::Result<Arc<AtomicBool>> {
-    let stop = Arc::default();
-    for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register_conditional_shutdown(signal, 1, Arc::clone(&stop))?;
-        signal_hook::flag::register(signal, Arc::clone(&stop))?;
-    }
-    Ok(stop)
-}
-
 fn tell(event: Event, console: &Console) {
     match event {
         Event::Resumed(rows) => {
-            console.note(format_args!("Going on from the checkpoint, after {}", counted(rows, "row")))
+            console.note(format_args!("Going on from the checkpoint, after {}", counted(rows, "row")));
         }
         Event::Serving(address) => console.note(format_args!("Serving http://{address}/")),
         Event::Recognised(layout) => console.note(format_args!("Recognised {layout}")),
@@ -178,7 +163,7 @@ fn tell(event: Event, console: &Console) {
         Event::LookingOut(limit_m) => {
             if let Ok(limit) = Length::from_metres(limit_m) {
                 console.note(format_args!(
-                    "Now reporting objects that stray from the corridors, at first by {limit}"
+                    "Now reporting objects that stray from the corridors, for now by {limit}"
                 ));
             }
         }

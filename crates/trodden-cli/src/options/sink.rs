@@ -3,6 +3,7 @@
 use std::{
     io::{self, Write},
     path::{Path, PathBuf},
+    sync::atomic::AtomicBool,
 };
 
 use trodden_io::{Error, Output, Result, SavedModel, Stored, Table, TableFormat, TableWriter};
@@ -10,6 +11,7 @@ use trodden_io::{Error, Output, Result, SavedModel, Stored, Table, TableFormat, 
 use crate::{
     console::{Console, counted},
     embed::name_in_memory,
+    signals::Interruptible,
 };
 
 /// Opens the outputs before the work starts, and keeps them off the input and each other.
@@ -69,16 +71,16 @@ impl Sink {
     ) -> Result<()> {
         match self {
             Self::File(file) => {
-                console.check_cancelled()?;
-                file.write(content)?;
-                what.into_iter()
-                    .for_each(|what| console.note(format_args!("Wrote {what} to {}", file.name())));
+                write_file(file, console, content)?;
+                if let Some(what) = what {
+                    console.note(format_args!("Wrote {what} to {}", file.name()));
+                }
             }
             Self::Memory(name) => {
                 let mut text = Vec::new();
                 content(&mut text).map_err(|cause| failed(name, cause))?;
                 console.hand_back(|products| {
-                    drop(products.texts.insert(name.clone(), String::from_utf8_lossy(&text).into()))
+                    products.texts.insert(name.clone(), String::from_utf8_lossy(&text).into());
                 });
             }
         }
@@ -88,8 +90,7 @@ impl Sink {
     pub fn save_model(&self, model: SavedModel, console: &Console) -> Result<()> {
         match self {
             Self::File(file) => {
-                console.check_cancelled()?;
-                model.save(file)?;
+                undisturbed(console, |_| model.save(file))?;
                 console.note(format_args!("Saved the model, which holds real locations, to {}", file.name()));
             }
             Self::Memory(_) => console.hand_back(|products| products.model = Some(model)),
@@ -123,9 +124,8 @@ impl TableOutput {
                 return Ok(());
             }
         };
-        console.check_cancelled()?;
         let mut rows = 0;
-        file.write(|out| {
+        write_file(file, console, |out| {
             let mut writer = TableWriter::new(self.format, like, out)?;
             parts(&mut |table| writer.write(table).map(|()| rows += table.rows()))?;
             writer.finish()
@@ -136,6 +136,21 @@ impl TableOutput {
         console.note(format_args!("Wrote {} to {}", counted(rows, "row"), file.name()));
         Ok(())
     }
+}
+
+/// An interrupt waits for `write`, so that it leaves no unfinished file behind.
+fn undisturbed(console: &Console, write: impl FnOnce(&AtomicBool) -> Result<()>) -> Result<()> {
+    console.check_cancelled()?;
+    let (written, was_interrupted) = console.signals.held(write);
+    written.and(if was_interrupted { Err(trodden::Error::Cancelled.into()) } else { Ok(()) })
+}
+
+fn write_file(
+    file: &Output,
+    console: &Console,
+    content: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>,
+) -> Result<()> {
+    undisturbed(console, |is_interrupted| file.write(|out| content(&mut Interruptible(out, is_interrupted))))
 }
 
 fn failed(name: &str, cause: io::Error) -> Error {

@@ -260,3 +260,23 @@ fn an_object_spread_over_files_is_joined() {
     assert_eq!(folder.run("trips hive --where day=1").numbers("points"), [6.0, 6.0]);
     assert_eq!(folder.run("trips a --object none").numbers("points"), [12.0]);
 }
+
+#[test]
+fn a_fleet_that_first_reports_in_the_order_of_its_numbers_is_still_a_fleet() {
+    for name in ["object", "mmsi", "vehicle_id"] {
+        let row = |row: u32| {
+            format!("{},{},{},50\n", row % 300, 1_600_000_000 + row / 10, 8.0 + f64::from(row / 300) / 200.0)
+        };
+        let rows: String = (0..1500).map(row).collect();
+        assert_eq!(trips_of(format!("{name},time,lon,lat\n{rows}")).count("trips"), 300);
+    }
+}
+
+#[test]
+fn wkb_in_hexadecimal_is_read_as_postgis_writes_it() {
+    let hex = |number: f64| format!("{:016X}", number.to_bits().swap_bytes());
+    let text = fleet_as("object,time,geom\n", |row| {
+        format!("{},{},0101000020E6100000{}{}\n", row.object, row.time, hex(row.lon), hex(row.lat))
+    });
+    assert_eq!(trips_of(text).csv, trips_of(plain_fleet()).csv);
+}

@@ -64,3 +64,24 @@ fn the_demo_says_that_its_data_is_simulated() {
     let page = folder.read("trodden-demo/report.html");
     assert!(page.contains(r#""outliers":{"#) && page.contains(r#""corridors":{"#));
 }
+
+#[test]
+fn completions_know_the_options() {
+    let script = String::from_utf8(Folder::new().succeed("completions bash").stdout).unwrap();
+    assert!(script.contains("--save-model") && script.contains("--checkpoint-every"));
+}
+
+#[test]
+fn ctrl_c_while_a_file_is_written_leaves_the_old_one_and_nothing_else() {
+    let folder = Folder::with("fleet.csv", "old");
+    let mut child = folder
+        .command("simulate --trips 100000000 -o fleet.csv")
+        .stderr(std::process::Stdio::null())
+        .spawn()
+        .unwrap();
+    let is_growing = |name: &String| folder.path(name).metadata().is_ok_and(|about| about.len() > 1000);
+    crate::watch::wait_until(|| folder.names().iter().any(is_growing));
+    std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(1));
+    assert_eq!((folder.names(), folder.read("fleet.csv")), (vec!["fleet.csv".to_owned()], "old".to_owned()));
+}

@@ -172,7 +172,7 @@ fn a_file_is_followed_as_it_grows_and_is_rotated_even_while_the_watch_is_down() 
     let (feed, whole) = (folder.read("feed.csv"), folder.run("watch feed.csv"));
     let lines: Vec<&str> = feed.split_inclusive('\n').collect();
     let append = |name: &str, text: &str| {
-        File::options().append(true).open(folder.path(name)).unwrap().write_all(text.as_bytes()).unwrap()
+        File::options().append(true).open(folder.path(name)).unwrap().write_all(text.as_bytes()).unwrap();
     };
     let rotate = |to: &str| std::fs::rename(folder.path("live.csv"), folder.path(to)).unwrap();
     let holds = |line: &str| {

@@ -11,12 +11,13 @@ use arrow_cast::{
     display::{ArrayFormatter, FormatOptions},
 };
 use arrow_schema::{ArrowError, DataType, Schema, TimeUnit};
-use trodden::Time;
+use serde_json::Value;
+use trodden::{Point, Time};
 
 use super::{
     Crs,
     chunk::Chunk,
-    plan::{Header, Plan, SAMPLE_ROWS},
+    plan::{Coordinates, Header, Plan, SAMPLE_ROWS},
     row::{Cell, RowParser, geometry::is_line},
 };
 use crate::Error;
@@ -37,7 +38,67 @@ enum Column {
 /// Some columns of a batch, each cast to the widest type of its kind.
 struct Cells(Vec<Column>);
 
+/// The columns of the usual table: two of numbers, a time and perhaps a meter, with no value missing.
+struct Plain<'a> {
+    position: [&'a [f64]; 2],
+    times: &'a [i64],
+    time_cell: fn(i64) -> Cell<'static>,
+    active: Option<BooleanArray>,
+    /// Whether a row names the track of the one before.
+    continues: Vec<bool>,
+}
+
+impl Plain<'_> {
+    /// Takes a row without looking at the types again, if it only goes on with a track.
+    #[inline(always)]
+    fn push(&self, row: usize, parser: &mut RowParser<'_>) -> bool {
+        let position = Point::new(self.position[0][row], self.position[1][row]);
+        let active = self.active.as_ref().is_none_or(|active| active.value(row));
+        self.continues[row] && parser.push_onward(position, (self.time_cell)(self.times[row]), active)
+    }
+}
+
 impl Cells {
+    fn plain(&self, plan: &Plan<'_>) -> Option<Plain<'_>> {
+        let is_simple =
+            plan.date.or(plan.visible).is_none() && plan.keep.is_empty() && plan.filtered.is_empty();
+        let Coordinates::Pair { x, y } = plan.coordinates else { return None };
+        let numbers = |column: usize| match self.0.get(column)? {
+            Column::Float(array) if is_simple && array.null_count() == 0 => Some(&array.values()[..]),
+            _ => None,
+        };
+        let position = [numbers(x)?, numbers(y)?];
+        let (times, time_cell): (_, fn(i64) -> Cell<'static>) = match self.0.get(plan.time?)? {
+            Column::Integer(array) => (array, Cell::Integer),
+            Column::Time { micros, has_zone: true } => {
+                (micros, |micros| Cell::Instant(Time::from_micros(micros)))
+            }
+            Column::Time { micros, .. } => (micros, |micros| Cell::WallClock(Time::from_micros(micros))),
+            _ => return None,
+        };
+        let active = match plan.active.map(|column| self.0.get(column)) {
+            None => None,
+            Some(Some(Column::Flag(array))) => Some(array.clone()),
+            Some(Some(Column::Integer(array))) => Some(BooleanArray::from_unary(array, |number| number > 0)),
+            Some(_) => return None,
+        };
+        (times.null_count() + active.as_ref().map_or(0, Array::null_count) == 0).then_some(())?;
+        let mut continues = vec![true; times.len()];
+        for column in plan.object.into_iter().chain(plan.trip) {
+            let rows = continues.iter_mut().enumerate().skip(1);
+            match self.0.get(column)? {
+                Column::Integer(ids) if ids.null_count() == 0 => {
+                    rows.for_each(|(row, same)| *same &= ids.value(row) == ids.value(row - 1));
+                }
+                Column::Text(ids) if ids.null_count() == 0 => {
+                    rows.for_each(|(row, same)| *same &= ids.value(row) == ids.value(row - 1));
+                }
+                _ => return None,
+            }
+        }
+        Some(Plain { position, times: times.values(), time_cell, active, continues })
+    }
+
     /// `places` are the indices, in rising order, that the batch's columns have in the whole table.
     fn new(batch: &RecordBatch, places: &[usize]) -> Result<Self, ArrowError> {
         let mut columns = Vec::new();
@@ -62,18 +123,22 @@ pub(super) fn parse_batch(
     index: usize,
 ) -> Result<Chunk, ArrowError> {
     let (cells, mut parser) = (Cells::new(batch, used)?, RowParser::new(plan, index, batch.num_rows()));
+    let plain = cells.plain(plan);
     for row in 0..batch.num_rows() {
-        parser.push(|column| cells.get(column, row), || row as u64);
+        if !plain.as_ref().is_some_and(|plain| row > 0 && plain.push(row, &mut parser)) {
+            parser.push(|column| cells.get(column, row), || row as u64);
+        }
     }
     Ok(parser.finish(batch.num_rows() as u64))
 }
 
-pub(super) fn header_of(schema: &Schema, batches: &[RecordBatch]) -> Header {
+/// `geo` is GeoParquet's metadata.
+pub(super) fn header_of(schema: &Schema, geo: Option<&String>, batches: &[RecordBatch]) -> Header {
     let firsts = batches.iter().map(|batch| batch.slice(0, batch.num_rows().min(SAMPLE_ROWS)));
     Header {
         names: schema.fields().iter().map(|field| field.name().clone()).collect(),
         sample: firsts.flat_map(|batch| sample_of(&batch)).take(SAMPLE_ROWS).collect(),
-        geometry: None,
+        geometry: geo.and_then(|geo| declared_geometry(geo)).or_else(|| geoarrow_geometry(schema)),
         comma_may_group: true,
     }
 }
@@ -153,18 +218,32 @@ fn nested_as_json(array: &ArrayRef) -> Result<ArrayRef, ArrowError> {
 }
 
 /// The primary column and its coordinate system, from GeoParquet's metadata.
-pub(super) fn declared_geometry(geo: &str) -> Option<(String, Result<Crs, String>)> {
-    let geo: serde_json::Value = serde_json::from_str(geo).ok()?;
+fn declared_geometry(geo: &str) -> Option<(String, Result<Crs, String>)> {
+    let geo: Value = serde_json::from_str(geo).ok()?;
     let column = geo["primary_column"].as_str()?;
+    Some((column.to_owned(), declared_crs(&geo["columns"][column]["crs"])))
+}
+
+/// The same from the types of GeoArrow.
+fn geoarrow_geometry(schema: &Schema) -> Option<(String, Result<Crs, String>)> {
+    let field = schema
+        .fields()
+        .iter()
+        .find(|field| field.extension_type_name().is_some_and(|name| name.starts_with("geoarrow.")))?;
+    let about: Value =
+        serde_json::from_str(field.extension_type_metadata().unwrap_or_default()).unwrap_or_default();
+    Some((field.name().clone(), declared_crs(&about["crs"])))
+}
+
+fn declared_crs(crs: &Value) -> Result<Crs, String> {
     // An absent system means lon/lat. A null one is unknown, and the range of the values must tell.
-    let crs = match &geo["columns"][column]["crs"] {
-        serde_json::Value::Null => Ok(Crs::LonLat),
+    match crs {
+        Value::Null => Ok(Crs::LonLat),
         crs => {
             let code = &crs["id"]["code"];
             let name = code.as_u64().map(|code| format!("EPSG:{code}"));
             let name = name.as_deref().or(code.as_str()).or(crs["name"].as_str()).or(crs.as_str());
             name.unwrap_or("of the file").parse().map_err(|error: Error| error.to_string())
         }
-    };
-    Some((column.to_owned(), crs))
+    }
 }

@@ -7,7 +7,7 @@ use trodden::Progress;
 
 use super::{
     Input, ReadOptions, Role,
-    arrow::{BATCH_ROWS, declared_geometry, header_of, parse_batch, sample_of},
+    arrow::{BATCH_ROWS, header_of, parse_batch, sample_of},
     chunk::{Chunk, FileRows, Numbering},
     plan::{Header, Plan},
     source::Origin,
@@ -59,8 +59,7 @@ impl ArrowTable {
     }
 
     pub(super) fn header(&self) -> Header {
-        let geometry = self.schema.metadata().get("geo").and_then(|geo| declared_geometry(geo));
-        Header { geometry, ..header_of(&self.schema, &self.batches) }
+        header_of(&self.schema, self.schema.metadata().get("geo"), &self.batches)
     }
 
     pub(super) fn parse(&self, plan: &Plan<'_>, progress: &dyn Progress) -> Result<Vec<Chunk>> {

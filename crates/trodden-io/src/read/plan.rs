@@ -6,7 +6,7 @@ use trodden::Space;
 
 use super::{
     Crs, ReadOptions, Role, TimeFormat,
-    roles::{DAY_FIRST_MARK, PORTO_LINE, VAGUE_ID_NAMES, simplify},
+    roles::{DAY_FIRST_MARK, PORTO_LINE, ROW_NUMBER_NAMES, VAGUE_ID_NAMES, simplify},
     row::{Cell, geometry::is_line, time},
     source::Origin,
 };
@@ -202,7 +202,9 @@ impl<'a> Plan<'a> {
         let in_step =
             time.is_some_and(|column| values(column).zip(values(column).skip(1)).all(|(a, b)| a == b));
         let is_id = |column| row_is_line || in_step || !numbers_the_rows(values(column));
-        let mut object = columns.find_where(Role::Object, Role::Object.usual_names(), is_id)?;
+        let names_objects =
+            |column: usize| !ROW_NUMBER_NAMES.contains(&columns.simple[column].as_str()) || is_id(column);
+        let mut object = columns.find_where(Role::Object, Role::Object.usual_names(), names_objects)?;
         let mut trip = columns.find(Role::Trip)?;
         if object.is_none() && trip.is_none() {
             let (role, slot) =

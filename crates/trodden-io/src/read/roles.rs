@@ -61,6 +61,9 @@ const NAMES: &[(Role, &[&str])] = &[
 
 /// These name the object or the trip only when nothing else names either.
 pub(super) const VAGUE_ID_NAMES: &[&str] = &["id"];
+/// Under these names, databases also export the numbers of their rows.
+pub(super) const ROW_NUMBER_NAMES: &[&str] = &["id", "objectid", "objid", "uid"];
+
 /// Only Danish AIS has this column, and it writes the day first.
 pub(super) const DAY_FIRST_MARK: &str = "typeofmobile";
 /// Porto's column of lines, and the seconds between their positions.

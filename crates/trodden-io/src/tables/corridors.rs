@@ -43,7 +43,7 @@ fn lines<'a>(number: &str, sets: &[CorridorSet<'a>], space: Space) -> Table<'a> 
             }
         }};
     }
-    let ids: Vec<u64> = sets.iter().flat_map(|set| set.ids).flatten().copied().collect();
+    let ids: Vec<u64> = sets.iter().filter_map(|set| set.ids).flatten().copied().collect();
     let mut table =
         Table::new(rows.len()).integer(number, move |row| ids.get(row).copied().or(Some(row as u64 + 1)));
     if sets.iter().any(|set| set.within.is_some()) {

@@ -36,7 +36,12 @@ impl Output {
             return Err(output.failed(io::ErrorKind::IsADirectory.into()));
         }
         if !output.is_device() {
-            output.scratch_file().map_err(|cause| output.failed(cause.kind().into()))?;
+            // The cause would name the scratch file.
+            let plain = |cause: io::Error| match cause.kind() {
+                kind @ io::ErrorKind::NotFound => io::Error::new(kind, "its folder does not exist"),
+                kind => kind.into(),
+            };
+            output.scratch_file().map_err(|cause| output.failed(plain(cause)))?;
         }
         Ok(output)
     }

@@ -40,7 +40,7 @@ impl Guard {
         // A name is for a proxy, which brings others to a port on loopback.
         if options.token.is_none() && (!is_on_loopback || !options.hosts.is_empty()) {
             return Err(Error::usage(
-                "other machines could see every location; put a token in TRODDEN_TOKEN, or serve on loopback alone",
+                "other machines could see every location; put a token in TRODDEN_TOKEN, or serve on loopback with no --allow-host",
             ));
         }
         if options.token.as_ref().is_some_and(|token| token.len() < LEAST_TOKEN_CHARS) {

@@ -132,7 +132,9 @@ impl Server {
     }
 
     pub fn announce(&self, alerts: &[Alert]) {
-        alerts.iter().for_each(|alert| self.shared.alerts.send(alert));
+        for alert in alerts {
+            self.shared.alerts.send(alert);
+        }
     }
 
     /// Brings the figures up to date, and hands a copy of the state to a query that waits for one.

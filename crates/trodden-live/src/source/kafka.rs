@@ -45,6 +45,8 @@ pub(super) struct Topic {
 struct Partition {
     queue: PartitionQueue<Context>,
     next_offset: i64,
+    /// The offset of the checkpoint, until a message has come.
+    resumed_at: Option<i64>,
     /// Since when it has had nothing more.
     at_end: Option<Instant>,
 }
@@ -154,7 +156,12 @@ impl Topic {
             let mut assignment = TopicPartitionList::new();
             assignment.add_partition_offset(name, number as i32, Offset::Offset(next_offset))?;
             self.consumer.incremental_assign(&assignment)?;
-            self.partitions.push(Partition { queue, next_offset, at_end: None });
+            self.partitions.push(Partition {
+                queue,
+                next_offset,
+                resumed_at: stored.get(number).map(|_| next_offset),
+                at_end: None,
+            });
         }
         if self.partitions.is_empty() { Err(unknown) } else { Ok(()) }
     }
@@ -181,11 +188,22 @@ impl Topic {
 }
 
 impl Partition {
-    fn read(&mut self, most_bytes: usize) -> std::result::Result<Vec<u8>, KafkaError> {
+    fn read(
+        &mut self,
+        most_bytes: usize,
+        warnings: &mut Vec<String>,
+    ) -> std::result::Result<Vec<u8>, KafkaError> {
         let mut text = Vec::new();
         while text.len() < most_bytes {
             match self.queue.poll(Duration::ZERO) {
                 Some(Ok(message)) => {
+                    // The end of a transaction takes up one offset.
+                    if let Some(wanted) =
+                        self.resumed_at.take().filter(|wanted| message.offset() > wanted + 1)
+                    {
+                        let (number, found) = (message.partition(), message.offset());
+                        warnings.push(format!("partition {number} went on at offset {found}, and not at {wanted}; unless those between were compacted or aborted, they are lost"));
+                    }
                     push_message(message.payload().unwrap_or_default(), &mut text);
                     (self.next_offset, self.at_end) = (message.offset() + 1, None);
                 }
@@ -219,7 +237,7 @@ impl Source for Topic {
         for (channel, partition) in
             self.partitions.iter_mut().enumerate().filter(|&(channel, _)| wanted(channel))
         {
-            let text = partition.read(share_bytes).map_err(|error| {
+            let text = partition.read(share_bytes, &mut self.warnings).map_err(|error| {
                 self.options.stopped(format_args!("partition {channel}: {error}; if messages were deleted unread, a restart goes on with the oldest"))
             })?;
             poll.pieces.extend((!text.is_empty()).then_some(Piece { channel, text, starts_anew: false }));

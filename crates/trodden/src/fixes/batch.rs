@@ -27,9 +27,7 @@ pub struct Batch {
 
 impl Equivalent<TrackId> for TrackId<&str> {
     fn equivalent(&self, key: &TrackId) -> bool {
-        // An empty name has no memory behind it, and comparing there traps some processors in microcode.
-        let is_same = |own: &str, other: &str| own.len() == other.len() && (own.is_empty() || own == other);
-        is_same(self.object, &key.object) && is_same(self.trip, &key.trip) && self.part == key.part
+        self == key
     }
 }
 
@@ -143,7 +141,9 @@ impl Batch {
 
     pub(crate) fn joined(batches: &[Self]) -> Option<Self> {
         let mut all = Self::new(batches.first()?.space, batches.iter().map(Self::len).sum());
-        batches.iter().for_each(|batch| all.extend(batch));
+        for batch in batches {
+            all.extend(batch);
+        }
         Some(all)
     }
 
@@ -154,7 +154,9 @@ impl Batch {
             let (track, attributes) = self.names(run[0].0, run[0].1.tag);
             let (track, tag) =
                 (few.track(track.borrowed()), if attributes.is_empty() { 0 } else { few.tag(attributes) });
-            run.iter().for_each(|&(_, fix)| few.append(track, Fix { tag, ..fix }));
+            for &(_, fix) in run {
+                few.append(track, Fix { tag, ..fix });
+            }
         }
         few
     }
@@ -165,7 +167,9 @@ impl Batch {
         let (mut rows, mut remap): (Vec<_>, _) = (all.rows().collect(), Remap::new(&all));
         rows.par_sort_by_key(|(_, fix)| fix.time);
         let mut sorted = Self { dropped: all.dropped, ..Self::new(all.space, all.len()) };
-        rows.into_iter().for_each(|(track, fix)| remap.copy(track, fix, &mut sorted));
+        for (track, fix) in rows {
+            remap.copy(track, fix, &mut sorted);
+        }
         Some(sorted)
     }
 

@@ -10,6 +10,9 @@ const LOT_TRACKS: usize = 64;
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct TrackStates<State>(Vec<(TrackId, Box<State>)>);
 
+/// A track, its state, and its index among the fixes at hand.
+type Entry<State> = (TrackId, Option<Box<State>>, Option<usize>);
+
 impl<State> Default for TrackStates<State> {
     fn default() -> Self {
         Self(Vec::new())
@@ -37,7 +40,7 @@ impl<State: Send> TrackStates<State> {
         }
         all.extend(open.map(|(silent, state)| (silent, Some(state), None)));
 
-        let work_through = |lot: &mut [(TrackId, Option<Box<State>>, Option<usize>)]| {
+        let work_through = |lot: &mut [Entry<State>]| {
             let (mut found, mut dropped, mut own) = (Found::default(), Dropped::default(), Vec::new());
             for (id, state, track) in lot {
                 own.clear();

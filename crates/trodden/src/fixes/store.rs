@@ -29,6 +29,8 @@ struct Piece {
     track: u32,
     batch: u32,
     rows: Range<u32>,
+    /// Its first and its last time. With those, a look at a stretch of time need not touch the rows.
+    span: [Time; 2],
 }
 
 impl Fixes {
@@ -51,7 +53,11 @@ impl Fixes {
         let mut pieces = Vec::new();
         let mut dropped = Dropped::default();
         for (index, batch) in batches.iter_mut().enumerate() {
-            let piece = |(track, rows)| Piece { track: track_of[index][track], batch: index as u32, rows };
+            let piece = |(track, rows): (usize, Range<u32>)| {
+                let times = &batch.times[rows.start as usize..rows.end as usize];
+                let span = [times.first(), times.last()].map(|time| time.copied().unwrap_or(Time::UNKNOWN));
+                Piece { track: track_of[index][track], batch: index as u32, rows, span }
+            };
             pieces.extend(batch.runs().map(piece));
             batch.tags.iter_mut().for_each(|tag| *tag = tag_of[index][*tag as usize]);
             dropped += batch.dropped;
@@ -210,7 +216,11 @@ impl Fixes {
     /// Fills `fixes` with the part of one track that lies within `times`, in time order.
     pub(crate) fn load_times(&self, track: usize, times: Range<Time>, fixes: &mut Vec<Fix>) {
         fixes.clear();
-        for piece in self.pieces(track) {
+        for piece in self
+            .pieces(track)
+            .iter()
+            .filter(|piece| piece.span[0] < times.end && piece.span[1] >= times.start)
+        {
             let row = |time| piece.rows.start + self.times(piece).partition_point(|&own| own < time) as u32;
             fixes.extend(self.batches[piece.batch as usize].fixes(row(times.start)..row(times.end)));
         }
@@ -225,13 +235,11 @@ impl Fixes {
     pub(crate) fn invent_times(&mut self) -> bool {
         let mut invented = false;
         for track in 0..self.tracks.len() {
-            if self
-                .pieces(track)
-                .iter()
-                .all(|piece| self.times(piece).last().is_none_or(|time| !time.is_known()))
-            {
+            if self.pieces(track).iter().all(|piece| !piece.span[1].is_known()) {
                 let mut seconds = 0.0;
-                for piece in &self.pieces[self.first_piece[track]..self.first_piece[track + 1]] {
+                for piece in &mut self.pieces[self.first_piece[track]..self.first_piece[track + 1]] {
+                    piece.span = [seconds, seconds + piece.rows.len() as f64]
+                        .map(|seconds| Time::INVENTED.plus_seconds(seconds));
                     for row in piece.rows.clone() {
                         self.batches[piece.batch as usize].times[row as usize] =
                             Time::INVENTED.plus_seconds(seconds);

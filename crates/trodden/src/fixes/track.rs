@@ -7,7 +7,7 @@ use crate::hash;
 /// Names a track: the fixes that are cleaned and cut together. An empty name is a missing one.
 ///
 /// Tracks sort as people count, with `9` before `10`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Hash, Default, Serialize, Deserialize)]
 pub struct TrackId<Text = Box<str>> {
     /// The vehicle, vessel or animal.
     pub object: Text,
@@ -54,12 +54,32 @@ impl TrackId {
     }
 }
 
+/// An empty name has no memory behind it, and comparing there sends some processors into slow microcode.
+#[inline]
+fn compare(one: &str, other: &str) -> Ordering {
+    one.len().cmp(&other.len()).then_with(|| if one.is_empty() { Ordering::Equal } else { one.cmp(other) })
+}
+
+impl<Text: AsRef<str>> TrackId<Text> {
+    #[inline]
+    fn order(&self, other: &TrackId<impl AsRef<str>>) -> Ordering {
+        let by_trip = || compare(self.trip.as_ref(), other.trip.as_ref()).then(self.part.cmp(&other.part));
+        compare(self.object.as_ref(), other.object.as_ref()).then_with(by_trip)
+    }
+}
+
+impl<Text: AsRef<str>, Other: AsRef<str>> PartialEq<TrackId<Other>> for TrackId<Text> {
+    #[inline]
+    fn eq(&self, other: &TrackId<Other>) -> bool {
+        self.order(other).is_eq()
+    }
+}
+
+impl<Text: AsRef<str>> Eq for TrackId<Text> {}
+
 impl Ord for TrackId {
     fn cmp(&self, other: &Self) -> Ordering {
-        fn key(id: &TrackId) -> (usize, &str, usize, &str, u64) {
-            (id.object.len(), &id.object, id.trip.len(), &id.trip, id.part)
-        }
-        key(self).cmp(&key(other))
+        self.order(other)
     }
 }
 

@@ -88,7 +88,7 @@ impl Space {
         if east.abs() > FLAT_DEGREES || north.abs() > FLAT_DEGREES {
             return WGS84.inverse(a.y, a.x, b.y, b.x);
         }
-        let cos2 = cos_of_latitude(f64::midpoint(a.y, b.y).to_radians()).powi(2);
+        let cos2 = sin_cos(f64::midpoint(a.y, b.y).to_radians()).1.powi(2);
         let w2 = 1.0 / (1.0 - E2 * (1.0 - cos2));
         let squared = w2 * (east * east * cos2 + (north * (1.0 - E2) * w2).powi(2));
         EQUATOR_RADIUS_M.to_radians() * squared.sqrt()
@@ -100,8 +100,9 @@ impl Space {
         if self == Self::Planar {
             return Vec3::new(point.x, point.y, 0.0);
         }
-        let (sin_lon, cos_lon) = point.x.to_radians().sin_cos();
-        let (sin_lat, cos_lat) = point.y.to_radians().sin_cos();
+        let ((sin_half, cos_half), (sin_lat, cos_lat)) =
+            (sin_cos(point.x.to_radians() / 2.0), sin_cos(point.y.to_radians()));
+        let (sin_lon, cos_lon) = (2.0 * sin_half * cos_half, (cos_half - sin_half) * (cos_half + sin_half));
         let normal_m = EQUATOR_RADIUS_M / (1.0 - E2 * sin_lat * sin_lat).sqrt();
         Vec3::new(cos_lat * cos_lon, cos_lat * sin_lon, (1.0 - E2) * sin_lat) * normal_m
     }
@@ -138,14 +139,25 @@ impl Space {
     }
 }
 
-/// The Taylor series of the cosine, good to 1e-10 up to a right angle. Every step of every track
-/// needs one, and this takes a fraction of the time of `f64::cos`.
-#[inline]
-fn cos_of_latitude(radians: f64) -> f64 {
-    const RATIOS: [f64; 7] =
-        [1.0 / 182.0, 1.0 / 132.0, 1.0 / 90.0, 1.0 / 56.0, 1.0 / 30.0, 1.0 / 12.0, 1.0 / 2.0];
-    let squared = radians * radians;
-    RATIOS.iter().fold(1.0, |rest, ratio| 1.0 - squared * ratio * rest)
+/// The Taylor series of the sine and the cosine, good to 5e-15 up to a right angle. Every fix needs them, and
+/// this takes a fraction of the time of `f64::sin_cos`, and gives the same bits on every system.
+#[inline(always)]
+fn sin_cos(radians: f64) -> (f64, f64) {
+    /// 1, 1, -1/2!, -1/3!, 1/4! and so on.
+    const TERMS: [f64; 20] = {
+        let (mut terms, mut power) = ([1.0; 20], 2);
+        while power < terms.len() {
+            terms[power] = -terms[power - 2] / (power * (power - 1)) as f64;
+            power += 1;
+        }
+        terms
+    };
+    // Four short sums, which need not wait for each other.
+    let (squared, mut sums) = (radians * radians, [0.0; 4]);
+    for terms in TERMS.as_chunks::<4>().0.iter().rev() {
+        sums = std::array::from_fn(|part| sums[part] * (squared * squared) + terms[part]);
+    }
+    (radians * (sums[1] + squared * sums[3]), sums[0] + squared * sums[2])
 }
 
 #[cfg(test)]
@@ -154,6 +166,14 @@ mod tests {
 
     use super::*;
     use crate::testing::seeded;
+
+    #[test]
+    fn the_series_agree_with_the_library() {
+        for radians in (-90..=90).map(|degrees| f64::from(degrees).to_radians()) {
+            let (sin, cos) = sin_cos(radians);
+            assert!((sin - radians.sin()).abs().max((cos - radians.cos()).abs()) < 5e-15);
+        }
+    }
 
     #[test]
     fn the_antimeridian_is_crossed_the_short_way() {

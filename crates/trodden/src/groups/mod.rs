@@ -165,7 +165,7 @@ impl Groups {
             parts[Strata::number(strata, trip)].1.push(trip);
         }
         parts.par_iter_mut().for_each(|(_, part)| {
-            *part = hash::sample(part.iter().copied(), SAMPLE_TRIPS, |trip| trips.get(trip).stable_hash())
+            *part = hash::sample(part.iter().copied(), SAMPLE_TRIPS, |trip| trips.get(trip).stable_hash());
         });
         parts
     }

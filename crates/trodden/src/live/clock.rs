@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Batch, DropReason, Fix, Period, Time, TrackId, fixes::Remap};
 
-/// A leap is believed after this many fixes in a row, from two tracks or more.
-const WITNESSES: usize = 8;
-/// One track of a fleet is believed after this many.
-const LONE_WITNESS_FIXES: usize = 1000;
+/// A leap is believed after as many fixes in a row as the feed brings in twice the lateness, within these limits.
+/// It takes the most if they are of one track among several, or if the leap is longer than any outage.
+const WITNESSES: (usize, usize) = (8, 1000);
+const LONGEST_OUTAGE_S: f64 = 90.0 * 86_400.0;
 /// A feed is quiet once only one track has reported for this many times the lateness.
 const QUIET: f64 = 5.0;
 /// A fix that is left behind by a day, or by ten times the lateness, is not waited for.
@@ -33,6 +33,8 @@ pub(super) struct Clock {
     has_one_track: bool,
     /// The hash of the last track that was let in, and the front when another was.
     last_track: (u64, Time),
+    /// When the current stretch of the lateness began, the count of fixes then, and those of the stretch before.
+    pace: (Time, usize, usize),
     /// The times of fixes that were let in though they lie ahead.
     early: BinaryHeap<Reverse<Time>>,
     /// The front when the count of fixes was last a multiple of [`HELD_FIXES`], and the time before that.
@@ -69,6 +71,7 @@ impl Clock {
             leapers: Vec::new(),
             has_one_track,
             last_track: (0, Time::UNKNOWN),
+            pace: (Time::UNKNOWN, 0, 0),
             early: BinaryHeap::new(),
             marks: [Time::UNKNOWN; 2],
             admitted: 0,
@@ -104,6 +107,13 @@ impl Clock {
         }
     }
 
+    /// Lets in the fixes ahead that lie before `until`. An idle channel will not vouch for them in time.
+    pub fn give_way(&mut self, until: Time, passed: Time, waiting: &mut Batch) {
+        for leaper in self.leapers.extract_if(.., |leaper| leaper.fix.time < until) {
+            if leaper.fix.time < passed { waiting.drop_row(DropReason::Late) } else { leaper.enter(waiting) }
+        }
+    }
+
     /// At the end of the feed, nothing can contradict the fixes that lie ahead.
     pub fn finish(&mut self, passed: Time, waiting: &mut Batch) {
         while !self.leapers.is_empty() {
@@ -123,7 +133,7 @@ impl Clock {
             if time > self.front.plus_seconds(self.lateness_s) {
                 return Timing::Ahead;
             }
-            self.front = time;
+            self.move_to(time);
             if !self.leapers.is_empty() {
                 self.leave_behind(passed, waiting);
             }
@@ -147,7 +157,22 @@ impl Clock {
                 || (is_quiet && self.leapers[0].fix.time <= self.horizon())
                 || self.has_two_witnesses()
         };
-        self.leapers.len() >= WITNESSES && (self.leapers.len() >= LONE_WITNESS_FIXES || is_likely())
+        let is_an_outage = || {
+            !self.front.is_known()
+                || self
+                    .leapers
+                    .iter()
+                    .any(|leaper| leaper.fix.time.seconds_since(self.front) <= LONGEST_OUTAGE_S)
+        };
+        let count = self.leapers.len();
+        count >= WITNESSES.1 || (count >= WITNESSES.0.max(2 * self.pace.2) && is_likely() && is_an_outage())
+    }
+
+    fn move_to(&mut self, front: Time) {
+        self.front = front;
+        if front.seconds_since(self.pace.0) >= self.lateness_s {
+            self.pace = (front, self.admitted, self.admitted - self.pace.1);
+        }
     }
 
     fn horizon(&self) -> Time {
@@ -161,7 +186,7 @@ impl Clock {
     /// Moves to the earliest of the fixes ahead, and looks at them all again.
     fn leap(&mut self, passed: Time, waiting: &mut Batch) {
         self.has_one_track = !self.has_two_witnesses();
-        self.front = self.leapers.iter().map(|leaper| leaper.fix.time).min().unwrap_or(self.front);
+        self.move_to(self.leapers.iter().map(|leaper| leaper.fix.time).min().unwrap_or(self.front));
         for leaper in std::mem::take(&mut self.leapers) {
             match self.judge(leaper.track.stable_hash(), leaper.fix.time, passed, waiting) {
                 Timing::OnTime => leaper.enter(waiting),

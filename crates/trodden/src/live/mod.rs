@@ -192,7 +192,6 @@ impl Watch {
     }
 
     /// Ends the feed, and with it every track.
-    #[expect(clippy::missing_panics_doc, reason = "a feed that has ended needs no more rows")]
     pub fn finish(mut self) -> Finished {
         self.start(None);
         let options = self.options();

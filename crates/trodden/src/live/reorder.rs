@@ -52,6 +52,7 @@ impl Reorder {
 
     /// The fixes before `until`. If those are over `most`, it stops after the time of that one.
     pub fn release(&mut self, mut until: Time, most: usize) -> Batch {
+        self.clocks.iter_mut().for_each(|clock| clock.give_way(until, self.passed, &mut self.waiting));
         if self.waiting.len() >= most {
             let mut due: Vec<Time> =
                 self.waiting.times().iter().copied().filter(|&time| time < until).collect();

@@ -96,9 +96,12 @@ fn nothing_depends_on_lots_turns_or_restarts() {
 fn a_clock_that_is_years_ahead_costs_only_its_own_fixes() {
     let clean = rows(100);
     let segments = watched(std::slice::from_ref(&clean), fixed(), 1).0.tally().segments;
-    for (place, burst) in [(0, 1), (0, 50), (5000, 1), (5000, 500)] {
+    for (place, burst, objects) in [(0, 1, 1), (0, 50, 1), (5000, 1, 1), (5000, 500, 1), (5000, 500, 9)] {
         let wild = |step: u32| {
-            (99, Fix::new(clean[0].1.time.plus_seconds(1e8 + f64::from(step)), Point::new(1.0, 1.0)))
+            (
+                99 + step % objects,
+                Fix::new(clean[0].1.time.plus_seconds(1e8 + f64::from(step)), Point::new(1.0, 1.0)),
+            )
         };
         let mut rows = clean.clone();
         rows.splice(place..place, (0..burst).map(wild));
@@ -138,6 +141,43 @@ fn in_a_quiet_feed_one_object_moves_the_clock() {
     watch.take(0, &batch(&(0..9).flat_map(trip).collect::<Vec<_>>())).unwrap();
     watch.advance(&[]);
     assert_eq!(watch.standing().waiting, 7);
+}
+
+#[test]
+fn a_wrong_date_among_the_first_rows_changes_no_parameter() {
+    let clean = rows(300);
+    let rules = |rows: Vec<Row>| {
+        let rules = *watched(&[rows], WatchOptions::default(), 1).0.rules();
+        (rules.radius, rules.life, rules.gap)
+    };
+    for (place, seconds) in [(0, 1e8), (50, -3e6)] {
+        let mut rows = clean.clone();
+        rows.insert(
+            place,
+            (clean[place].0, Fix { time: clean[place].1.time.plus_seconds(seconds), ..clean[place].1 }),
+        );
+        assert_eq!(rules(rows), rules(clean.clone()));
+    }
+}
+
+#[test]
+fn the_last_fixes_of_a_channel_that_falls_idle_are_used() {
+    let (rows, mut watch) = (rows(300), Watch::new(fixed()));
+    watch.take(0, &batch(&rows)).unwrap();
+    watch
+        .take(
+            1,
+            &batch(
+                &[&rows[..3000], &rows[9000..9002]]
+                    .concat()
+                    .into_iter()
+                    .map(|(cab, fix)| (cab + 100, fix))
+                    .collect::<Vec<_>>(),
+            ),
+        )
+        .unwrap();
+    watch.advance(&[false, true]);
+    assert_eq!(watch.finish().stream.dropped().count(DropReason::Late), 0);
 }
 
 #[test]

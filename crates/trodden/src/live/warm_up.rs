@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::clock::Clock;
 use crate::{
     Batch, DropReason, Dropped, Fix, Fixes, Period, Space, Time, fixes::Remap, stats::quantile,
     trips::sample::Sample,
@@ -10,8 +11,9 @@ use crate::{
 /// All channels together give at most this many fixes, and each at least so many.
 const MOST_FIXES: usize = 100_000;
 const LEAST_FIXES: usize = 200;
-/// Where nothing has moved yet, the time is doubled up to this often.
-const DOUBLINGS: u8 = 5;
+/// Where nothing has moved yet, or objects report too seldom to show how far they roam, the time is doubled up to this often.
+const DOUBLINGS: u8 = 6;
+const LEAST_INTERVALS: f64 = 20.0;
 /// An object has moved if it got this far, and this many must have.
 const MOVED: (f64, usize) = (200.0, 3);
 const LEAST_LATENESS_S: f64 = 60.0;
@@ -69,7 +71,7 @@ impl WarmUp {
         let (times, most) =
             (self.channels[channel].times(), LEAST_FIXES.max(MOST_FIXES / self.channels.len()));
         // Several fixes must agree, so that one with a wrong date cannot end the wait.
-        let start = *times.get(..5)?.iter().max()?;
+        let start = middle(times.first_chunk()?);
         let is_enough = |&count: &usize| {
             count == most
                 || times[count - 3..count].iter().all(|time| time.seconds_since(start) >= self.span_s)
@@ -102,14 +104,32 @@ impl WarmUp {
                 (lateness(&firsts), firsts.iter().map(|rows| rows.tracks().len() == 1).collect());
             let sample = Sample {
                 space: self.space.unwrap_or(Space::Geographic),
-                ..Sample::of(&Fixes::new(firsts, true).ok()?)
+                ..Sample::of(
+                    &Fixes::new(firsts.iter().map(|rows| well_timed(rows, lateness)).collect(), true).ok()?,
+                )
             };
-            if self.doublings == DOUBLINGS || shows_movement(&sample) {
+            if self.doublings == DOUBLINGS
+                || (shows_movement(&sample)
+                    && sample.pace_s().is_none_or(|(usual_s, _)| self.span_s >= LEAST_INTERVALS * usual_s))
+            {
                 return Some(FirstLook { sample, lateness, has_one_track });
             }
             (self.span_s, self.doublings) = (2.0 * self.span_s, self.doublings + 1);
         }
     }
+}
+
+fn middle(times: &[Time; 5]) -> Time {
+    *times.to_owned().select_nth_unstable(2).1
+}
+
+/// The rows that a running feed would use. One with a wrong date would stretch the sample's span.
+fn well_timed(rows: &Batch, lateness: Period) -> Batch {
+    let (mut clock, mut kept) =
+        (Clock::new(lateness, rows.tracks().len() == 1), Batch::new(rows.space(), rows.len()));
+    clock.admit(rows, Time::UNKNOWN, &mut kept);
+    clock.finish(Time::UNKNOWN, &mut kept);
+    kept
 }
 
 fn shows_movement(sample: &Sample) -> bool {
@@ -126,12 +146,11 @@ fn lateness(channels: &[Batch]) -> Period {
     for rows in channels {
         let mut front = Time::UNKNOWN;
         for window in rows.times().array_windows::<5>() {
-            let mut sorted = *window;
-            sorted.sort_unstable();
-            if front.is_known() && sorted[2] > front {
-                advances_s.push(sorted[2].seconds_since(front));
+            let now = middle(window);
+            if front.is_known() && now > front {
+                advances_s.push(now.seconds_since(front));
             }
-            front = front.max(sorted[2]);
+            front = front.max(now);
             delays_s.extend(Some(front.seconds_since(window[4])).filter(|&delay_s| delay_s <= MOST_DELAY_S));
         }
     }

@@ -130,7 +130,7 @@ impl Plan {
                 (self.account, self.routing) = (tally.account, Some(routing.into()));
             }
             (Step::CountGroups, _) => {
-                self.routing.iter_mut().for_each(|routing| Arc::make_mut(routing).settle(&tally.leaf_sizes))
+                self.routing.iter_mut().for_each(|routing| Arc::make_mut(routing).settle(&tally.leaf_sizes));
             }
             (Step::SampleScores, &Goal::Trips { threshold, .. }) => {
                 let mut scores: Vec<f64> = tally.scores.into_iter().map(|(_, score)| score).collect();

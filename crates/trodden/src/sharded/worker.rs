@@ -114,7 +114,7 @@ impl Worker {
                 .try_for_each(|slice| self.take_slice(slice))?,
             Load::Trips(trips) => self.lots.push(key, *trips).map_or(Ok(()), |lot| self.take_lot(lot))?,
             Load::Segments(segments) => {
-                self.tiles.push((key, order), segments, self.plan.lot_fixes, &ready(self.plan.stream_rules)?)
+                self.tiles.push((key, order), segments, self.plan.lot_fixes, &ready(self.plan.stream_rules)?);
             }
             Load::Clusters(clusters) => self.tiles.all.absorb(clusters, &ready(self.plan.stream_rules)?),
             Load::Tally(tally) => self.tally.merge(*tally),

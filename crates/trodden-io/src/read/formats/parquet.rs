@@ -18,9 +18,9 @@ use crate::{
     Error, Result,
     read::{
         ReadOptions,
-        arrow::{BATCH_ROWS, declared_geometry, header_of, parse_batch},
+        arrow::{BATCH_ROWS, header_of, parse_batch},
         chunk::{Chunk, FileRows, Numbering},
-        plan::{Header, Plan, SAMPLE_ROWS},
+        plan::{Plan, SAMPLE_ROWS},
         source::{Origin, Source},
     },
 };
@@ -50,11 +50,9 @@ impl<Handle: ChunkReader + 'static, Open: Fn() -> std::io::Result<Handle> + Sync
         let first_rows = || -> std::result::Result<Option<RecordBatch>, ParquetError> {
             Ok(self.builder(&about)?.with_limit(SAMPLE_ROWS).build()?.next().transpose()?)
         };
-        let entries = about.metadata().file_metadata().key_value_metadata().into_iter().flatten();
-        let geometry = entries
-            .filter(|entry| entry.key == "geo")
-            .find_map(|entry| declared_geometry(entry.value.as_ref()?));
-        let header = Header { geometry, ..header_of(about.schema(), self.guarded(first_rows)?.as_slice()) };
+        let mut entries = about.metadata().file_metadata().key_value_metadata().into_iter().flatten();
+        let geo = entries.find(|entry| entry.key == "geo").and_then(|entry| entry.value.as_ref());
+        let header = header_of(about.schema(), geo, self.guarded(first_rows)?.as_slice());
         let plan = Plan::new(header, self.origin, options)
             .map_err(|problem| Error::input(&self.origin.name, problem))?;
         let groups = (0..about.metadata().num_row_groups()).into_par_iter();

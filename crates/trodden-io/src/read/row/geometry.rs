@@ -20,6 +20,17 @@ pub(in crate::read) fn is_line(cell: Cell<'_>) -> bool {
     geometry.parse(cell, false).is_some() && geometry.as_point().is_none()
 }
 
+/// The bytes of WKB as databases write it in text.
+pub(in crate::read) fn hexadecimal_wkb(text: &[u8]) -> Option<Vec<u8>> {
+    let (pairs @ [[b'0', b'0' | b'1'], _, _, _, _, _, _, _, _, ..], []) =
+        text.strip_prefix(b"\\x").unwrap_or(text).as_chunks::<2>()
+    else {
+        return None;
+    };
+    let digit = |byte: u8| char::from(byte).to_digit(16);
+    pairs.iter().map(|&[high, low]| Some((digit(high)? << 4 | digit(low)?) as u8)).collect()
+}
+
 impl Geometry {
     /// The position, unless the field held a line. It is NaN if the field was empty.
     pub fn as_point(&self) -> Option<Point> {
@@ -42,6 +53,7 @@ impl Geometry {
                 text @ [b'[', ..] => self.parse_nested(text, *b"[]"),
                 text @ [b'{', ..] => self.parse_geojson(text),
                 text @ [b'A'..=b'Z' | b'a'..=b'z', ..] => self.parse_wkt(text),
+                text if let Some(bytes) = hexadecimal_wkb(text) => self.parse_wkb(&mut &*bytes, true),
                 text => self.parse_pair(text, lat_first),
             },
             _ => None,

@@ -86,6 +86,15 @@ impl<'a> RowParser<'a> {
         }
     }
 
+    /// Takes a row with the ids of the one before. If there is more to it than a fix, it does nothing and says so.
+    #[inline(always)]
+    pub fn push_onward(&mut self, position: Point, time: Cell<'_>, active: bool) -> bool {
+        let Some(track) = self.last_track else { return false };
+        let Ok(reading) = self.clock.read(None, time, &mut self.chunk.clues) else { return false };
+        self.push_fix(track, Fix { active, ..Fix::new(Time::UNKNOWN, position) }, reading);
+        true
+    }
+
     /// Counts a row that the format itself could not take apart.
     #[cold]
     pub fn push_unreadable(&mut self, offset: impl Fn() -> u64, message: impl Fn() -> String) {
@@ -106,6 +115,8 @@ impl<'a> RowParser<'a> {
         cell: &dyn Fn(usize) -> Cell<'row>,
         offset: &dyn Fn() -> u64,
     ) {
+        // Its ids may not have been read.
+        self.last_track = None;
         let names = &self.plan.names;
         let describe =
             |column: usize, words| format!("column `{}`: {} {words}", names[column], cell(column).quoted());

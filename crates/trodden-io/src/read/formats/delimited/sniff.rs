@@ -6,7 +6,7 @@ use crate::read::{
     ReadOptions,
     blocks::whole_lines,
     plan::{Columns, Header, SAMPLE_ROWS},
-    row::{Cell, time::looks_like_time},
+    row::{Cell, geometry::hexadecimal_wkb, time::looks_like_time},
 };
 
 const SEPARATORS: [u8; 5] = *b",;\t| ";
@@ -39,6 +39,7 @@ impl Line {
         let is_data = |text: &String| {
             Cell::Text(text.as_bytes()).number(false).is_some_and(f64::is_finite)
                 || looks_like_time(text)
+                || hexadecimal_wkb(text.as_bytes()).is_some()
                 || text.bytes().filter(u8::is_ascii_digit).count() > 4
                     && text.contains(['(', '[', ',', ';', '.'])
         };

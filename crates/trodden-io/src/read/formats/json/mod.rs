@@ -188,7 +188,7 @@ impl<'a> Records<'a> {
         });
         match read {
             Ok(()) => {
-                parser.push(|column| values[column].as_deref().map_or(Cell::Missing, Cell::Text), offset)
+                parser.push(|column| values[column].as_deref().map_or(Cell::Missing, Cell::Text), offset);
             }
             Err(error) => parser.push_unreadable(offset, || format!("it is not a JSON record: {error}")),
         }
