@@ -7,11 +7,13 @@ from contextlib import contextmanager
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 import pytest
 from conftest import DATA, needs_real_data
 from pyspark import TaskContext
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
+from test_docs import blocks
 
 import trodden
 import trodden.spark
@@ -94,6 +96,12 @@ class TestOnThreads:
     def test_untimed_rows_keep_their_order(self, spark, fleet):
         lines = trodden.inject(fleet).select(["object", "lon", "lat"])
         assert_same(trodden.spark.trips(spark.createDataFrame(lines)), trodden.trips(lines))
+
+    def test_the_example_of_the_docs(self, spark, fleet, tmp_path):
+        pq.write_table(fleet, tmp_path / "fixes.parquet")
+        [example] = blocks("docs/scale.md", "python")
+        exec(example.replace("s3a://fleet", str(tmp_path)), {})
+        assert spark.read.parquet(str(tmp_path / "trips")).count() == 400
 
     def test_what_cannot_be_used_is_refused_on_the_driver(self, spark, fleet):
         fixes = spark.createDataFrame(fleet.slice(0, 500))

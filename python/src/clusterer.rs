@@ -15,7 +15,7 @@ use trodden_io::{
 };
 
 use crate::{
-    command::{PyBatches, PyTable, batches, py_table, roles, table},
+    command::{PyBatches, PyTable, batches, decoder, py_table, roles, table},
     error::exception,
     work::in_parallel,
 };
@@ -51,8 +51,7 @@ impl Clusterer {
     #[pyo3(signature = (arguments, head, state = None))]
     fn new(arguments: Vec<String>, head: PyTable, state: Option<&[u8]>) -> PyResult<Self> {
         let (settings, head) = (CorridorSettings::of(&arguments).map_err(exception)?, table(NAME, head));
-        let decoder =
-            settings.reading().and_then(|reading| TableDecoder::new(&head, &reading)).map_err(exception)?;
+        let decoder = decoder(&head, &settings.reading().map_err(exception)?).map_err(exception)?;
         decoder.require_times().map_err(exception)?;
         let stored =
             state.map(|bytes| State::from_bytes(bytes, "the pickle")).transpose().map_err(exception)?;

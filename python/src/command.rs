@@ -9,7 +9,7 @@ use numpy::PyArray1;
 use pyo3::prelude::*;
 use trodden::{GroupOptions, Outliers, Trips};
 use trodden_cli::Embedding;
-use trodden_io::{ArrowTable, Role};
+use trodden_io::{ArrowTable, ReadOptions, Role, TableDecoder};
 
 use crate::{
     error::{exception, with_keywords},
@@ -33,6 +33,11 @@ pub(crate) fn py_table(table: &ArrowTable) -> PyResult<PyTable> {
 
 pub(crate) fn batches(batches: Vec<RecordBatch>) -> PyBatches {
     batches.into_iter().map(PyArrowType).collect()
+}
+
+/// On a thread of its own, since a pool that lives on would hang a forked process.
+pub(crate) fn decoder(head: &ArrowTable, reading: &ReadOptions) -> anyhow::Result<TableDecoder> {
+    Ok(trodden_cli::on_threads(Some(1), || TableDecoder::new(head, reading))??)
 }
 
 pub(crate) fn roles(roles: Vec<(Role, String)>) -> BTreeMap<String, String> {

@@ -8,10 +8,10 @@ use arrow_pyarrow::PyArrowType;
 use pyo3::{prelude::*, types::PyType};
 use trodden::sharded::{Goal, Plan, Step};
 use trodden_cli::{CorridorSettings, TripSettings};
-use trodden_io::{ArrowTable, TableDecoder, sharded};
+use trodden_io::{ArrowTable, sharded};
 
 use crate::{
-    command::{PyBatches, PyTable, batches, py_table, roles, table},
+    command::{PyBatches, PyTable, batches, decoder, py_table, roles, table},
     error::exception,
     model::Model,
 };
@@ -40,7 +40,7 @@ fn job(
     if wants_corridors {
         let settings = CorridorSettings::of(arguments)?;
         let (decoder, goal) = (
-            TableDecoder::new(head, &settings.reading()?)?,
+            decoder(head, &settings.reading()?)?,
             Goal::Corridors(settings.streaming(), settings.drawing()?),
         );
         return Ok(sharded::Job {
@@ -53,7 +53,7 @@ fn job(
     }
     let (settings, saved) = (TripSettings::of(arguments)?, model.map(|model| &model.0));
     let within = settings.within(saved)?;
-    let decoder = TableDecoder::new(head, &settings.reading(within.as_ref())?)?;
+    let decoder = decoder(head, &settings.reading(within.as_ref())?)?;
     saved.map_or(Ok(()), |saved| saved.check_space(decoder.space()))?;
     let groups = settings.groups(decoder.space())?;
     let goal = Goal::Trips {

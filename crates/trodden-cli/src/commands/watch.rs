@@ -81,10 +81,10 @@ struct ServerArgs {
 
 impl Watch {
     pub fn run(&self, console: &Console) -> Result<()> {
-        let (mut outputs, options) = (
-            Outputs::beside([&self.source.source].into_iter().chain(&self.alerts.model).chain(&self.state)),
-            self.options(console)?,
-        );
+        let (options, checkpoint) =
+            (self.options(console)?, self.state.as_ref().map(|folder| folder.join("checkpoint")));
+        let mut outputs =
+            Outputs::beside([&self.source.source].into_iter().chain(&self.alerts.model).chain(&checkpoint));
         let (results, micro) = (outputs.results(&self.output)?, outputs.table(self.micro.as_deref())?);
         let (drawing, name, tell) = (options.drawing, options.source.name(), |event| tell(event, console));
         let session = Session::open(options, &tell)?;

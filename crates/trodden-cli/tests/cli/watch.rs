@@ -129,6 +129,8 @@ fn what_is_no_feed_is_refused_with_the_remedy() {
     folder.refuse("watch feed.csv --time none", 1, &["needs times"]);
     folder.refuse("watch feed.csv --lon east", 1, &["no column `east`"]);
     folder.refuse("watch feed.csv -o feed.csv", 2, &["is an input"]);
+    folder.write("array.json", "[\n {\"lon\": 1}\n]");
+    folder.refuse("watch array.json", 1, &["jq -c"]);
     folder.write("empty.csv", "");
     folder.refuse("watch empty.csv", 1, &["no rows"]);
 }

@@ -38,6 +38,14 @@ impl LineFormat {
         if super::is_binary(head) {
             return Err("a live feed is CSV or NDJSON in UTF-8; unpack or convert it in a pipe, as with zcat or iconv".into());
         }
+        if head.trim_ascii_start().starts_with(b"[")
+            && head.trim_ascii_start()[1..].trim_ascii_start().starts_with(b"{")
+        {
+            return Err(
+                "a live feed has a record on each line, and this is one array; pipe it through jq -c '.[]'"
+                    .into(),
+            );
+        }
         let records = || lines(head).map(record).filter(|line| !line.is_empty());
         if 2 * records().filter(|line| line.starts_with(b"{")).count() >= records().count().max(1) {
             return Ok((Self::Json, json::header_of(lines(&json::without_nan(head)).map(record))?));
