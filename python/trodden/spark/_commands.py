@@ -38,7 +38,8 @@ def _checked(run: Run) -> dict[str, Any]:
     summary = run.summary()
     unreadable, dropped = summary["rows_dropped"].get("unreadable", 0), summary["rows_dropped"]
     if summary["rows_used"] == 0 or 2 * unreadable > summary["rows_read"]:
-        raise InputError(f"too few rows are usable (dropped: {dropped}); a local run on a sample says why")
+        reasons = ", ".join(f"{count:,} {reason.replace('_', ' ')}" for reason, count in dropped.items())
+        raise InputError(f"too few rows are usable (dropped: {reasons}); a local run on a sample says more")
     if unreadable:
         warnings.warn(f"{unreadable} of the rows could not be read", stacklevel=5)
     return summary

@@ -126,8 +126,10 @@ impl Corridors {
         options: &CorridorOptions,
         console: &Console,
     ) -> Result<Set> {
-        if let Some(name) = &name {
-            console.note(format_args!("Within `{name}`:"));
+        match name.as_deref() {
+            Some("") => console.note("Within the rows with no value:"),
+            Some(name) => console.note(format_args!("Within `{name}`:")),
+            None => {}
         }
         let StreamOptions { max_speed, gap, .. } = self.stream.options();
         let cutting = TripOptions {

@@ -131,6 +131,7 @@ pub(crate) fn widening_advice(groups: &GroupOptions) -> &'static str {
         _ if groups.within.is_some() => "--within may leave too few trips with each value",
         Grouping::Between { .. } => "check that x or the longitude comes first, or raise --radius",
         Grouping::Single => "a group needs three trips of at least three fixes",
+        Grouping::Automatic if groups.either_direction => "--single-group gives each trip more peers",
         Grouping::Automatic => "--either-direction or --single-group gives each trip more peers",
     }
 }

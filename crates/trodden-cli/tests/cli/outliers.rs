@@ -44,6 +44,13 @@ fn trips_without_peers_keep_their_row_and_say_why() {
 }
 
 #[test]
+fn advice_leaves_out_an_option_that_is_already_given() {
+    let folder = Folder::with("in.csv", plain_fleet());
+    let advises = |arguments| folder.run(arguments).notes.contains("--either-direction");
+    assert!(advises("outliers in.csv") && !advises("outliers in.csv --either-direction"));
+}
+
+#[test]
 fn stretches_and_the_roll_up_agree_with_the_ranking() {
     let folder = simulated();
     let outcome = folder.run("outliers fleet.csv --stretches odd.csv --by-object cabs.csv");

@@ -85,7 +85,7 @@ pub fn objects<'a>(records: &'a [ObjectRecord<'a>]) -> Table<'a> {
         .integer("trips", count(|record| record.trips))
         .integer("judged", count(|record| record.judged))
         .integer("unusual", count(|record| record.unusual))
-        .real("expected", 1, |row| Some(records[row].expected))
+        .real("expected", 3, |row| Some(records[row].expected))
         .real("least_share", 4, |row| Some(records[row].least_share))
         .integer("data_faults", count(|record| record.data_faults))
 }
