@@ -20,6 +20,7 @@ from .harness import (
 )
 
 NEW_YORK = DATA / "ships" / "new-york-week.csv.gz"
+BASELINE_SETTINGS = ["--partition", "steps", "--radius", "200m", "--life", "1d", "--gap", "10min"]
 LINES, SUMMARY = WORK / "corridors.geojson", WORK / "summary.json"
 # A place on a line matches another this near; heading 40 degrees off counts as much.
 MATCH_M = 50.0
@@ -75,11 +76,10 @@ def simulated_roads() -> None:
 
 def speed() -> None:
     fixes = san_francisco_csv()
-    as_baseline = ["--partition", "steps", "--radius", "200m", "--life", "1d", "--gap", "10min"]
     print_race(
         {
             "Baseline, with no offline phase": baseline("micro_clusters.py", fixes, 200, 86_400),
-            "Trodden, the same settings": trodden("corridors", fixes, *as_baseline, "-o", LINES),
+            "Trodden, the same settings": trodden("corridors", fixes, *BASELINE_SETTINGS, "-o", LINES),
             "Trodden, default settings": trodden("corridors", fixes, "-o", LINES),
         }
     )

@@ -6,6 +6,7 @@ import statistics
 import subprocess
 import sys
 import time
+import timeit
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,6 +25,10 @@ Command = list[str]
 
 WORK.mkdir(exist_ok=True)
 os.environ |= {"NUMBA_CACHE_DIR": str(WORK / "numba"), "PYTHONDONTWRITEBYTECODE": "1"}
+
+
+def best_seconds(work: Callable[[], object], repeat: int) -> float:
+    return min(timeit.repeat(work, number=1, repeat=repeat))
 
 
 def trodden(*arguments: object) -> Command:

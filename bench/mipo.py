@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import timeit
 from functools import partial
 from pathlib import Path
 
@@ -11,7 +10,7 @@ import numpy as np
 import polars as pl
 from sklearn.metrics import adjusted_rand_score
 
-from .harness import DATA, ROOT, WORK, output, print_table, table_of, trodden
+from .harness import DATA, ROOT, WORK, best_seconds, output, print_table, table_of, trodden
 
 BINS = {"AiSq": 25, "StSt": 14, "UnCh": 10}
 # ROC AUC in hundredths, as published, in the order of SETS.
@@ -139,7 +138,7 @@ def times() -> None:
         lines = [
             part.rows() for part in made_routes(path, trips, points).select("x", "y").iter_slices(points)
         ]
-        python = min(timeit.repeat(partial(plain_python, lines), number=1, repeat=3))
+        python = best_seconds(partial(plain_python, lines), 3)
         ours = [
             float(line)
             for line in output([str(ROOT / "target/release/examples/time_mipo"), str(path)]).split()

@@ -1,8 +1,6 @@
 """The Python package and saved models."""
 
 import json
-import timeit
-from collections.abc import Callable
 from functools import partial
 
 import pandas as pd
@@ -11,11 +9,7 @@ import pyarrow.parquet as pq
 
 import trodden as package
 
-from .harness import SAN_FRANCISCO, WORK, baseline, output, print_table, trodden
-
-
-def best_seconds(work: Callable[[], object], repeat: int) -> float:
-    return min(timeit.repeat(work, number=1, repeat=repeat))
+from .harness import SAN_FRANCISCO, WORK, baseline, best_seconds, output, print_table, trodden
 
 
 def calls() -> None:

@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import timeit
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -11,7 +10,7 @@ import orjson
 import polars as pl
 import pyogrio
 
-from .harness import ROOT, SAN_FRANCISCO, cached, output, print_table
+from .harness import ROOT, SAN_FRANCISCO, best_seconds, cached, output, print_table
 
 ROWS = 2_000_000
 Writer = Callable[[pl.DataFrame, Path], object]
@@ -70,10 +69,7 @@ def speed() -> None:
     for extension, (write, readers) in FORMATS.items():
         path = cached(f"sample.{extension}", partial(write, fixes))
         ours = float(output([str(ROOT / "target/release/examples/time_read"), str(path)]))
-        best, name = min(
-            (min(timeit.repeat(partial(read, path), number=1, repeat=5)), name)
-            for name, read in readers.items()
-        )
+        best, name = min((best_seconds(partial(read, path), 5), name) for name, read in readers.items())
         size = f"{path.stat().st_size / 1e6:.0f} MB"
         rows.append(
             [extension, size, f"{ours * 1e3:.0f} ms", name, f"{best * 1e3:.0f} ms", f"{ours / best:.2f}"]

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import polars as pl
 
+from .corridors import BASELINE_SETTINGS, NEW_YORK
 from .harness import (
-    DATA,
     SAN_FRANCISCO,
     WORK,
     Command,
@@ -28,7 +28,6 @@ from .harness import (
     trodden,
 )
 
-BASELINE_SETTINGS = ["--partition", "steps", "--radius", "200m", "--life", "1d", "--gap", "10min"]
 STATE = WORK / "state"
 
 
@@ -174,7 +173,7 @@ def alerts() -> None:
                 trips.filter(kind="plain")["alerted"].mean(),
             ]
         )
-    ships = pl.read_csv(DATA / "ships" / "new-york-week.csv.gz")
+    ships = pl.read_csv(NEW_YORK)
     ships.sort(ships.columns[1], maintain_order=True).write_csv(feed)
     for name, path in {"New York": feed, "San Francisco": in_time_order()}.items():
         trips = alerted_trips(path)
