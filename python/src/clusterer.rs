@@ -15,7 +15,8 @@ use trodden_io::{
 };
 
 use crate::{
-    command::{PyBatches, PyTable, batches, decoder, py_table, roles, table},
+    arrow::{PyBatches, PyTable, py_table, table},
+    command::{decoder, roles},
     error::exception,
     work::in_parallel,
 };
@@ -64,9 +65,9 @@ impl Clusterer {
     fn __reduce__<'py>(
         &self,
         py: Python<'py>,
-    ) -> PyResult<(Bound<'py, PyType>, (Vec<String>, PyTable, Vec<u8>))> {
+    ) -> PyResult<(Bound<'py, PyType>, (Vec<String>, Bound<'py, PyAny>, Vec<u8>))> {
         let state = py.detach(|| with_state(&self.state, |state| state.to_bytes()));
-        Ok((py.get_type::<Self>(), (self.arguments.clone(), py_table(&self.head)?, state)))
+        Ok((py.get_type::<Self>(), (self.arguments.clone(), py_table(py, &self.head)?, state)))
     }
 
     /// Refuses options that cannot be used.
@@ -118,6 +119,6 @@ impl Clusterer {
             )?;
             Ok((table, space == Space::Planar, summary))
         })?;
-        Ok((batches(table), is_planar, summary))
+        Ok((PyBatches(table), is_planar, summary))
     }
 }

@@ -3,8 +3,6 @@
 use std::{collections::BTreeMap, ffi::OsString, sync::Arc};
 
 use arrow_array::RecordBatch;
-use arrow_pyarrow::PyArrowType;
-use arrow_schema::Schema;
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use trodden::{GroupOptions, Outliers, Trips};
@@ -12,28 +10,11 @@ use trodden_cli::Embedding;
 use trodden_io::{ArrowTable, ReadOptions, Role, TableDecoder};
 
 use crate::{
-    error::{exception, with_keywords},
+    arrow::{PyBatches, PyTable, table},
+    error::with_keywords,
     model::Model,
     work::interruptible,
 };
-
-pub(crate) type PyTable = PyArrowType<arrow_pyarrow::Table>;
-pub(crate) type PyBatches = Vec<PyArrowType<RecordBatch>>;
-
-pub(crate) fn table(name: &str, table: PyTable) -> ArrowTable {
-    let (batches, schema): (_, Arc<Schema>) = table.0.into_inner();
-    ArrowTable { name: name.to_owned(), schema, batches }
-}
-
-pub(crate) fn py_table(table: &ArrowTable) -> PyResult<PyTable> {
-    arrow_pyarrow::Table::try_new(table.batches.clone(), table.schema.clone())
-        .map(PyArrowType)
-        .map_err(exception)
-}
-
-pub(crate) fn batches(batches: Vec<RecordBatch>) -> PyBatches {
-    batches.into_iter().map(PyArrowType).collect()
-}
 
 /// On a thread of its own, since a pool that lives on would hang a forked process.
 pub(crate) fn decoder(head: &ArrowTable, reading: &ReadOptions) -> anyhow::Result<TableDecoder> {
@@ -67,7 +48,7 @@ pub(crate) struct Products {
 impl Products {
     #[getter]
     fn tables(&self) -> BTreeMap<&str, PyBatches> {
-        self.tables.iter().map(|(name, table)| (&**name, batches(table.clone()))).collect()
+        self.tables.iter().map(|(name, table)| (&**name, PyBatches(table.clone()))).collect()
     }
 
     /// The place among all trips of each row of the ranking.

@@ -1,5 +1,6 @@
 //! `trodden._native`: it converts, releases the GIL, calls the libraries, and maps their errors.
 
+mod arrow;
 mod clusterer;
 mod command;
 mod detector;

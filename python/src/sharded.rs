@@ -3,20 +3,20 @@
 use std::collections::BTreeMap;
 
 use anyhow::Context;
-use arrow_array::RecordBatch;
-use arrow_pyarrow::PyArrowType;
 use pyo3::{prelude::*, types::PyType};
+use pyo3_arrow::PyRecordBatch;
 use trodden::sharded::{Goal, Plan, Step};
 use trodden_cli::{CorridorSettings, TripSettings};
 use trodden_io::{ArrowTable, sharded};
 
 use crate::{
-    command::{PyBatches, PyTable, batches, decoder, py_table, roles, table},
+    arrow::{PyBatches, PyTable, py_table, table},
+    command::{decoder, roles},
     error::exception,
     model::Model,
 };
 
-type Recipe = (Vec<String>, bool, PyTable, Option<Model>, Option<Vec<u8>>);
+type Recipe<'py> = (Vec<String>, bool, Bound<'py, PyAny>, Option<Model>, Option<Vec<u8>>);
 
 /// All that an executor must know. It pickles.
 #[pyclass(frozen, module = "trodden._native")]
@@ -96,14 +96,20 @@ impl Job {
         if let Some(plan) = plan { fresh.with_plan(plan) } else { Ok(fresh) }
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyType>, Recipe)> {
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyType>, Recipe<'py>)> {
         let (plan, wants_corridors) = (
             postcard::to_stdvec(&self.shared.plan).map_err(exception)?,
             matches!(self.shared.goal, Goal::Corridors(..)),
         );
         Ok((
             py.get_type::<Self>(),
-            (self.arguments.clone(), wants_corridors, py_table(&self.head)?, self.model.clone(), Some(plan)),
+            (
+                self.arguments.clone(),
+                wants_corridors,
+                py_table(py, &self.head)?,
+                self.model.clone(),
+                Some(plan),
+            ),
         ))
     }
 
@@ -129,11 +135,11 @@ impl Job {
     }
 
     fn result_columns(&self, step_name: &str) -> PyResult<PyBatches> {
-        self.shared.columns(step(step_name)?).map(batches).map_err(exception)
+        self.shared.columns(step(step_name)?).map(PyBatches).map_err(exception)
     }
 
     fn corridors(&self) -> PyResult<PyBatches> {
-        self.shared.corridors().map(batches).map_err(exception)
+        self.shared.corridors().map(PyBatches).map_err(exception)
     }
 
     fn summary(&self) -> PyResult<String> {
@@ -170,12 +176,12 @@ impl Task {
 
 #[pymethods]
 impl Task {
-    fn push(&mut self, py: Python<'_>, batch: PyArrowType<RecordBatch>) -> PyResult<PyBatches> {
-        self.work(py, |task| Some(task.as_mut()?.push(batch.0))).map(batches)
+    fn push(&mut self, py: Python<'_>, batch: PyRecordBatch) -> PyResult<PyBatches> {
+        self.work(py, |task| Some(task.as_mut()?.push(batch.into_inner()))).map(PyBatches)
     }
 
     fn finish(&mut self, py: Python<'_>) -> PyResult<PyBatches> {
-        self.work(py, |task| Some(task.take()?.finish())).map(batches)
+        self.work(py, |task| Some(task.take()?.finish())).map(PyBatches)
     }
 
     fn conclude(&mut self, py: Python<'_>) -> PyResult<Vec<u8>> {

@@ -88,15 +88,30 @@ macro_rules! quantity {
 
 quantity!(
     /// A distance. A bare number is in metres.
-    Length, from_metres, metres, LENGTHS, 2, "a length above zero, such as 200m, 1.5km or 2nm"
+    Length,
+    from_metres,
+    metres,
+    LENGTHS,
+    2,
+    "a length above zero, such as 200m, 1.5km or 2nm"
 );
 quantity!(
     /// A stretch of time.
-    Period, from_seconds, seconds, PERIODS, 4, "a duration above zero, such as 90s, 30min, 6h or 1d"
+    Period,
+    from_seconds,
+    seconds,
+    PERIODS,
+    4,
+    "a duration above zero, such as 90s, 30min, 6h or 1d"
 );
 quantity!(
     /// A speed over the ground.
-    Speed, from_mps, mps, SPEEDS, 1, "a speed above zero, such as 40m/s, 150km/h or 35kn"
+    Speed,
+    from_mps,
+    mps,
+    SPEEDS,
+    1,
+    "a speed above zero, such as 40m/s, 150km/h or 35kn"
 );
 
 impl Period {

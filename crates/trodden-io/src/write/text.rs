@@ -1,5 +1,6 @@
 //! Numbers and times as text, the same in every format.
 
+use core::fmt::NumBuffer;
 use std::io::Write;
 
 use jiff::{Timestamp, fmt::temporal::DateTimePrinter};
@@ -12,7 +13,7 @@ pub(super) fn push_value(out: &mut Vec<u8>, value: &Value<'_>) {
     match *value {
         Value::Empty => {}
         Value::Text(ref text) => out.extend_from_slice(text.as_bytes()),
-        Value::Integer(number) => out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes()),
+        Value::Integer(number) => out.extend_from_slice(number.format_into(&mut NumBuffer::new()).as_bytes()),
         Value::Real(number, decimals) => push_real(out, number, decimals),
         Value::Flag(flag) => out.extend_from_slice(if flag { b"true" } else { b"false" }),
         Value::Time(time) => push_time(out, time),
@@ -36,10 +37,10 @@ pub(super) fn push_real(out: &mut Vec<u8>, number: f64, decimals: u8) {
     if number < 0.0 && scaled > 0.0 {
         out.push(b'-');
     }
-    let mut digits = itoa::Buffer::new();
-    out.extend_from_slice(digits.format(scaled as u64 / scale).as_bytes());
+    let mut digits = NumBuffer::new();
+    out.extend_from_slice((scaled as u64 / scale).format_into(&mut digits).as_bytes());
     // Adding the scale keeps the fraction's leading zeros.
-    let fraction = digits.format(scaled as u64 % scale + scale)[1..].trim_end_matches('0');
+    let fraction = (scaled as u64 % scale + scale).format_into(&mut digits)[1..].trim_end_matches('0');
     out.push(b'.');
     out.extend_from_slice(if fraction.is_empty() { b"0" } else { fraction.as_bytes() });
 }

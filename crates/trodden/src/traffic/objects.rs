@@ -6,7 +6,7 @@ const KEPT: usize = 128;
 
 /// A count of distinct objects in bounded space: the lowest of their hashes, in order.
 #[derive(Debug, Clone, PartialEq, Eq, Default, Serialize, Deserialize)]
-pub(crate) struct Objects(SmallVec<[u32; 4]>);
+pub(crate) struct Objects(SmallVec<u32, 4>);
 
 impl Objects {
     #[inline(always)]
