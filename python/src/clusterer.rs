@@ -6,8 +6,10 @@ use std::{
 };
 
 use pyo3::{prelude::*, types::PyType};
-use serde::{Deserialize, Serialize};
-use trodden::{Batch, DropReason, Finished, Silent, Space, Watch, WatchOptions};
+use trodden::{
+    Batch, DropReason, Finished, Silent, Space, Watch, WatchOptions,
+    stored::{Damaged, Recorded, v1, v2},
+};
 use trodden_cli::CorridorSettings;
 use trodden_io::{
     ArrowTable, Stored, Summary, TableDecoder,
@@ -23,14 +25,26 @@ use crate::{
 
 const NAME: &str = "the table";
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 struct State(Watch);
 
 impl Stored for State {
     const NOUN: &str = "stream clusterer";
     const REMEDY: &str = "use another copy";
     const MAGIC: [u8; 8] = *b"TRODDENS";
-    const VERSION: u32 = 1;
+    type Format1 = v1::Watch;
+}
+
+impl Recorded for State {
+    type Record = v2::Watch;
+
+    fn to_record(&self) -> Self::Record {
+        self.0.to_record()
+    }
+
+    fn from_record(record: Self::Record) -> Result<Self, Damaged> {
+        Watch::from_record(record).map(Self)
+    }
 }
 
 #[pyclass(frozen, module = "trodden._native")]

@@ -5,8 +5,10 @@ use std::sync::Arc;
 use anyhow::Context;
 use numpy::{PyArray1, PyArray2, PyReadonlyArray2};
 use pyo3::{exceptions::PyValueError, prelude::*, types::PyType};
-use serde::{Deserialize, Serialize};
-use trodden::{Features, Point, Space, Trips};
+use trodden::{
+    Features, Point, Space, Trips,
+    stored::{Damaged, Recorded, v1, v2},
+};
 use trodden_cli::TripSettings;
 use trodden_io::Stored;
 
@@ -16,15 +18,25 @@ use crate::{command::Products, detector::array, error::exception, work::in_paral
 type Rows<'py> = (Bound<'py, PyArray1<usize>>, Bound<'py, PyArray1<u32>>, Bound<'py, PyArray2<f64>>);
 
 #[pyclass(frozen, module = "trodden._native")]
-#[derive(Serialize, Deserialize)]
-#[expect(clippy::unsafe_derive_deserialize, reason = "the only unsafe code is PyO3's own")]
 pub(crate) struct FeatureModel(Arc<trodden::FeatureModel>);
 
 impl Stored for FeatureModel {
     const NOUN: &str = "feature model";
     const REMEDY: &str = "fit it again";
     const MAGIC: [u8; 8] = *b"TRODDENF";
-    const VERSION: u32 = 1;
+    type Format1 = v1::FeatureModel;
+}
+
+impl Recorded for FeatureModel {
+    type Record = v2::FeatureModel;
+
+    fn to_record(&self) -> Self::Record {
+        self.0.to_record()
+    }
+
+    fn from_record(record: Self::Record) -> Result<Self, Damaged> {
+        Arc::from_record(record).map(Self)
+    }
 }
 
 /// Lines that are taken as they are.

@@ -6,6 +6,7 @@
 mod error;
 mod model;
 mod read;
+mod records;
 pub mod sharded;
 mod stored;
 mod summary;

@@ -1,10 +1,9 @@
-use serde::{Deserialize, Serialize};
-use trodden::{Model, Space};
+use trodden::{Model, Space, record};
 
-use crate::{Error, Result, Stored, Within};
+use crate::{Error, Result, Stored, Within, records};
 
 /// What a model file holds.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct SavedModel {
     /// What was learned.
     pub model: Model,
@@ -31,5 +30,7 @@ impl Stored for SavedModel {
     const NOUN: &str = "model";
     const REMEDY: &str = "copy it again, or make a new one with --save-model";
     const MAGIC: [u8; 8] = *b"TRODDENM";
-    const VERSION: u32 = 1;
+    type Format1 = records::SavedModel;
 }
+
+record!(SavedModel => records::SavedModel { model, within });

@@ -1,10 +1,16 @@
 //! `--within`: keeps like with like, by a column or by the calendar.
 
-use jiff::{Timestamp, tz::TimeZone};
-use serde::{Deserialize, Serialize};
-use trodden::{Fixes, Strata, Time, Trips};
+use jiff::{
+    Timestamp,
+    fmt::temporal::{DateTimeParser, DateTimePrinter},
+    tz::TimeZone,
+};
+use trodden::{
+    Fixes, Strata, Time, Trips,
+    stored::{Damaged, Recorded},
+};
 
-use crate::{Error, Result};
+use crate::{Error, Result, records};
 
 /// Each value has its own set of corridors, and a pass over the fixes.
 const MOST_SETS: usize = 256;
@@ -22,10 +28,9 @@ const MONTHS: [&str; 12] = [
 ];
 
 /// What trips or fixes must share to be taken together.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Within {
     key: String,
-    #[serde(with = "jiff::fmt::serde::tz::required")]
     zone: TimeZone,
 }
 
@@ -110,5 +115,21 @@ impl Within {
     fn all_empty(&self) -> Error {
         let what = self.column().map_or("times", |_| "values in that column");
         Error::input(format!("--within {}", self.key), format!("the input has no {what}"))
+    }
+}
+
+impl Recorded for Within {
+    type Record = records::Within;
+
+    fn to_record(&self) -> Self::Record {
+        let Self { key, zone } = self;
+        let zone =
+            DateTimePrinter::new().time_zone_to_string(zone).expect("a zone has a name, an offset or a rule");
+        records::Within { key: key.clone(), zone }
+    }
+
+    fn from_record(record: Self::Record) -> std::result::Result<Self, Damaged> {
+        let zone = DateTimeParser::new().parse_time_zone(&record.zone).map_err(|_| Damaged)?;
+        Ok(Self { key: record.key, zone })
     }
 }

@@ -3,16 +3,19 @@
 
 #![expect(clippy::unwrap_used, reason = "a test's helpers fail as the test would")]
 
+mod state;
+
 use std::{fmt::Write, panic::AssertUnwindSafe};
 
 use rand::{RngExt, SeedableRng, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
-use serde::{Deserialize, Serialize};
 use trodden::{
     CorridorOptions, Model, OutlierOptions, Silent, Stream, StreamOptions, StreamRules, TripOptions, Trips,
     Watch, WatchOptions, find_outliers, find_trips,
 };
 use trodden_io::{LineDecoder, ReadOptions, SavedModel, Stored, TableFormat, tables};
+
+use self::state::State;
 
 #[rustfmt::skip]
 const TOKENS: [&str; 32] = [
@@ -170,23 +173,12 @@ fn no_line_stops_a_feed() {
     }
 }
 
-/// Nearly all of a checkpoint.
-#[derive(Serialize, Deserialize)]
-struct State(Watch);
-
-impl Stored for State {
-    const NOUN: &str = "state";
-    const REMEDY: &str = "";
-    const MAGIC: [u8; 8] = *b"TRODDENT";
-    const VERSION: u32 = 1;
-}
-
 fn fuzz_loader<T: Stored>(value: &T) {
     let original = value.to_bytes();
     fuzz(T::NOUN, &original, |bytes| {
         assert_eq!(T::from_bytes(bytes, "").is_ok(), bytes == original);
         // Behind the checksum too, the decoder must neither panic nor believe a length.
-        drop(postcard::from_bytes::<T>(bytes.get(16..).unwrap_or_default()));
+        drop(postcard::from_bytes::<T::Record>(bytes.get(16..).unwrap_or_default()));
     });
 }
 

@@ -8,18 +8,22 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use serde::{Deserialize, Serialize};
-use trodden::Watch;
+use trodden::{Watch, record, stored::is_count};
 use trodden_io::{Output, Stored};
 
-use crate::{Error, Result, reader::Kept, source::Position};
+use crate::{
+    Error, Result,
+    reader::Kept,
+    records::{v1, v2},
+    source::Position,
+};
 
 const LATEST: &str = "checkpoint";
 const PREVIOUS: &str = "checkpoint.previous";
 const NEXT: &str = "checkpoint.next";
 
 /// The state after some line of the source, and where the next one is.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug)]
 pub(crate) struct Checkpoint<'a> {
     pub position: Position,
     pub reader: Kept,
@@ -32,8 +36,16 @@ impl Stored for Checkpoint<'_> {
     const NOUN: &'static str = "checkpoint";
     const REMEDY: &'static str = "remove it to go on from the one before, if the folder has a checkpoint.previous, or else from the start";
     const MAGIC: [u8; 8] = *b"TRODDENC";
-    const VERSION: u32 = 1;
+    type Format1 = v1::Checkpoint;
 }
+
+impl Checkpoint<'_> {
+    fn is_sound(&self) -> bool {
+        self.counts.values().copied().all(is_count) && self.position.is_sound()
+    }
+}
+
+record!(Checkpoint<'_> => v2::Checkpoint { position, reader, counts, watch } if Self::is_sound);
 
 pub(crate) struct StateFolder {
     path: PathBuf,

@@ -12,6 +12,7 @@ mod alerts;
 mod checkpoint;
 mod error;
 mod reader;
+mod records;
 mod server;
 mod session;
 mod source;

@@ -2,10 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use serde::{Deserialize, Serialize};
+use trodden::record;
 use trodden_io::{Decoded, LineDecoder, ReadOptions};
 
-use crate::{Result, source::Piece};
+use crate::{Result, records::v2, source::Piece};
 
 /// A slow feed is judged by the lines that have come in this time.
 const WAIT: Duration = Duration::from_secs(2);
@@ -13,13 +13,15 @@ const WAIT: Duration = Duration::from_secs(2);
 const TELLING_LINES: usize = 10;
 
 /// What a checkpoint keeps of a [`Reader`].
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Kept {
     /// The lines that settled the layout.
     head: Vec<u8>,
     /// Those of a new file, while its layout is open.
     unsettled: Vec<Piece>,
 }
+
+record!(Kept => v2::Reader { head, unsettled });
 
 pub(crate) struct Reader {
     name: String,

@@ -57,6 +57,7 @@ mod segments;
 pub mod sharded;
 pub mod simulate;
 mod stats;
+pub mod stored;
 mod stream;
 pub mod tabular;
 #[cfg(test)]

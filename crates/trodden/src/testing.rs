@@ -7,6 +7,7 @@ use crate::{
     Trips, find_trips,
     geo::Vec3,
     segments::{Line, Segment},
+    stored::Recorded,
 };
 
 /// Property tests that try the same `cases` on every run.
@@ -47,4 +48,13 @@ pub fn summary(fixes: Fixes, options: &StreamOptions) -> Stream {
 
 pub fn default_trips(fixes: &Fixes) -> Trips {
     find_trips(fixes, &TripOptions::default(), &Silent).expect("nothing cancels")
+}
+
+pub fn stored_bytes(value: &impl Recorded<Record: serde::Serialize>) -> Vec<u8> {
+    postcard::to_stdvec(&value.to_record()).unwrap()
+}
+
+/// The value after a trip through a file.
+pub fn restored<T: Recorded<Record: serde::Serialize + serde::de::DeserializeOwned>>(value: &T) -> T {
+    T::from_record(postcard::from_bytes(&stored_bytes(value)).unwrap()).unwrap()
 }

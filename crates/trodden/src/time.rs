@@ -1,4 +1,8 @@
+use std::ops::RangeInclusive;
+
 use serde::{Deserialize, Serialize};
+
+use crate::stored::{Damaged, Recorded, checked};
 
 /// An instant, in microseconds since 1970-01-01T00:00:00Z, or [`Time::UNKNOWN`].
 ///
@@ -14,6 +18,8 @@ impl Time {
     pub(crate) const END: Self = Self(i64::MAX / 2);
     /// Where the clock of untimed tracks starts: long before any real instant.
     pub(crate) const INVENTED: Self = Self(-1 << 58);
+    /// What a stored time may be, if it is known. No difference of two such times overflows.
+    pub(crate) const STORED_US: RangeInclusive<i64> = -1 << 61..=Self::END.0;
 
     /// The instant this many microseconds after the Unix epoch.
     pub const fn from_micros(micros: i64) -> Self {
@@ -53,5 +59,17 @@ impl Time {
     /// Seconds from `earlier` to this time. It is 0 between two unknown times.
     pub fn seconds_since(self, earlier: Self) -> f64 {
         self.0.saturating_sub(earlier.0) as f64 / 1e6
+    }
+}
+
+impl Recorded for Time {
+    type Record = i64;
+
+    fn to_record(&self) -> Self::Record {
+        self.0
+    }
+
+    fn from_record(record: Self::Record) -> Result<Self, Damaged> {
+        checked(Self(record), |time| !time.is_known() || Self::STORED_US.contains(&record))
     }
 }

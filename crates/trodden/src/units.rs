@@ -4,7 +4,10 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result};
+use crate::{
+    Error, Result, record,
+    stored::{Damaged, Recorded, v2},
+};
 
 /// The spellings of a unit, and its size in the base unit.
 type Unit = (&'static [&'static str], f64);
@@ -69,6 +72,18 @@ macro_rules! quantity {
             }
         }
 
+        impl Recorded for $name {
+            type Record = f64;
+
+            fn to_record(&self) -> f64 {
+                self.0
+            }
+
+            fn from_record(value: f64) -> std::result::Result<Self, Damaged> {
+                Self::$from(value).map_err(|_| Damaged)
+            }
+        }
+
         impl FromStr for $name {
             type Err = Error;
 
@@ -124,7 +139,7 @@ impl Period {
 }
 
 /// A threshold that is derived from the data unless the user says otherwise.
-#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
 pub enum Setting<T> {
     /// Derive it.
     #[default]
@@ -156,6 +171,8 @@ impl<T: FromStr<Err = Error>> FromStr for Setting<T> {
         }
     }
 }
+
+record!(enum Setting<Speed> => v2::SpeedSetting { Auto, Off, Fixed(speed) });
 
 #[cfg(test)]
 mod tests {

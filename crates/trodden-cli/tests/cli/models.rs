@@ -59,3 +59,19 @@ fn a_model_is_not_overwritten_or_mixed_with_what_it_cannot_honour() {
     folder.refuse("outliers fleet.csv --save-model new.model --detector lof", 2, &["--detector"]);
     folder.refuse("outliers fleet.csv --model v1.model --x lon --y lat", 1, &["lon/lat", "planar"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn only_their_owner_can_read_a_model_and_a_checkpoint() {
+    use std::{fs, os::unix::fs::PermissionsExt};
+
+    let folder = with_model();
+    folder.write("old.model", "open to all");
+    fs::set_permissions(folder.path("old.model"), fs::Permissions::from_mode(0o666)).unwrap();
+    folder.run("outliers fleet.csv --save-model old.model");
+    folder.run("outliers fleet.csv --save-model new.model");
+    folder.run("watch fleet.csv --state state");
+    for name in ["old.model", "new.model", "state/checkpoint"] {
+        assert_eq!(folder.path(name).metadata().unwrap().permissions().mode() & 0o777, 0o600, "{name}");
+    }
+}

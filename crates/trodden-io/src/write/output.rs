@@ -25,7 +25,7 @@ impl Output {
     /// # Errors
     /// If it cannot.
     pub fn new(path: &Path) -> Result<Self> {
-        let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
+        let folder = path.parent().filter(|folder| !folder.is_empty()).unwrap_or(Path::new("."));
         let in_folder = || Ok(folder.canonicalize()?.join(path.file_name().unwrap_or_default()));
         let resolved = path
             .canonicalize()
@@ -41,7 +41,7 @@ impl Output {
                 kind @ io::ErrorKind::NotFound => io::Error::new(kind, "its folder does not exist"),
                 kind => kind.into(),
             };
-            output.scratch_file().map_err(|cause| output.failed(plain(cause)))?;
+            output.scratch_file(false).map_err(|cause| output.failed(plain(cause)))?;
         }
         Ok(output)
     }
@@ -64,31 +64,35 @@ impl Output {
         self.replace(content, false)
     }
 
-    /// The same, and the new file then outlasts a power cut.
-    pub(crate) fn write_durably(&self, content: &[u8]) -> Result<()> {
-        self.replace(|out| out.write_all(content), true)
+    /// The same for a model or a checkpoint. It outlasts a power cut and, since it holds real locations,
+    /// only its owner can read it.
+    pub(crate) fn write_stored(
+        &self,
+        content: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>,
+    ) -> Result<()> {
+        self.replace(content, true)
     }
 
     fn replace(
         &self,
         content: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>,
-        sync: bool,
+        is_stored: bool,
     ) -> Result<()> {
         let write = || {
             if self.is_device() {
                 return content(&mut File::options().append(true).open(&self.path)?);
             }
-            let mut scratch = self.scratch_file()?;
+            let mut scratch = self.scratch_file(is_stored)?;
             content(scratch.as_file_mut())?;
-            if let Ok(old) = self.path.metadata() {
+            if !is_stored && let Ok(old) = self.path.metadata() {
                 scratch.as_file().set_permissions(old.permissions())?;
             }
-            if sync {
+            if is_stored {
                 scratch.as_file().sync_all()?;
             }
             scratch.persist(&self.path).map_err(|failure| failure.error)?;
             // Only Unix can open a folder, to sync the new name.
-            if sync && cfg!(unix) { File::open(self.folder())?.sync_all() } else { Ok(()) }
+            if is_stored && cfg!(unix) { File::open(self.folder())?.sync_all() } else { Ok(()) }
         };
         write().map_err(|cause| self.failed(cause))
     }
@@ -98,9 +102,15 @@ impl Output {
         self.path.metadata().is_ok_and(|about| !about.is_file())
     }
 
-    /// A new file beside the output, with the permissions that any new file gets.
-    fn scratch_file(&self) -> io::Result<NamedTempFile> {
-        let create = |path: &Path| File::create_new(path);
+    /// A new file beside the output. Unless it is private, it has the permissions that any new file gets.
+    fn scratch_file(&self, is_private: bool) -> io::Result<NamedTempFile> {
+        let mut options = File::options();
+        options.write(true).create_new(true);
+        if is_private {
+            #[cfg(unix)]
+            std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        }
+        let create = |path: &Path| options.open(path);
         tempfile::Builder::new().prefix(Self::SCRATCH_PREFIX).make_in(self.folder(), create)
     }
 

@@ -8,9 +8,9 @@ mod stdin;
 
 use std::{path::PathBuf, time::Duration};
 
-use serde::{Deserialize, Serialize};
+use trodden::{record, stored::is_count};
 
-use crate::Result;
+use crate::{Result, records::v2};
 
 /// How long a source waits for data, before the loop sees to its other duties.
 const PATIENCE: Duration = Duration::from_millis(50);
@@ -55,7 +55,7 @@ impl std::fmt::Debug for KafkaOptions {
 }
 
 /// Some whole lines of one channel.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Piece {
     pub channel: usize,
     pub text: Vec<u8>,
@@ -63,8 +63,19 @@ pub(crate) struct Piece {
     pub starts_anew: bool,
 }
 
+impl Piece {
+    /// More than any topic has partitions. Each channel up to a piece's own takes memory.
+    const MOST_CHANNELS: usize = 100_000;
+
+    fn is_sound(&self) -> bool {
+        self.channel < Self::MOST_CHANNELS
+    }
+}
+
+record!(Piece => v2::Lines { channel, text, starts_anew } if Self::is_sound);
+
 /// Where the next line of a source is.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) enum Position {
     #[default]
     Unknown,
@@ -78,6 +89,18 @@ pub(crate) enum Position {
         offsets: Vec<i64>,
     },
 }
+
+impl Position {
+    pub fn is_sound(&self) -> bool {
+        match self {
+            Self::Unknown => true,
+            Self::File { offset, tail } => is_count(*offset) && tail.len() as u64 <= *offset,
+            Self::Kafka { offsets, .. } => offsets.iter().all(|offset| is_count(offset.unsigned_abs())),
+        }
+    }
+}
+
+record!(enum Position => v2::Position { Unknown, File { offset, tail }, Kafka { topic, offsets } });
 
 /// What one look at a source gave.
 #[derive(Debug, Default)]

@@ -20,7 +20,9 @@ use crate::{
     Length, Point, Progress, Result, Space, StreamRules, Time,
     geo::Vec3,
     micro::MicroCluster,
+    record,
     segments::Line,
+    stored::v2,
     traffic::{Activity, Objects, Traffic},
 };
 
@@ -170,6 +172,13 @@ fn usual_min_objects(clusters: &[MicroCluster]) -> usize {
     });
     if is_herd { 3 } else { 2 }
 }
+
+record!(Corridors => v2::Corridors { all, scale as scale_m, min_objects, min_traffic });
+
+record!(Corridor => v2::Corridor {
+    line, traffic, objects, segments, length_m, width_m, speed_mps, first_seen as first_seen_us,
+    last_seen as last_seen_us, timeline,
+});
 
 #[cfg(test)]
 mod tests;

@@ -1,10 +1,11 @@
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use crate::{
     Point, Trip, Trips,
     geo::{Frame, Vec3},
     groups::{Member, farthest_position},
+    record,
+    stored::v2,
 };
 
 /// How far apart two fixes of a receiver at rest lie, at most.
@@ -15,7 +16,7 @@ const SCATTER_M: f64 = 30.0;
 ///
 /// Between the ends of a round trip there is only noise, so there the farthest point of the trips
 /// stands in for the destination.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Layout {
     pub frame: Frame,
     /// The distance from the middle to the source.
@@ -75,6 +76,10 @@ impl Layout {
             line.reverse();
         }
     }
+
+    fn is_sound(&self) -> bool {
+        self.half_span_m.abs() <= 1e11 && (0.0..=SCATTER_M).contains(&self.scatter_m)
+    }
 }
 
 /// The place with the least summed distance to `places`, by Weiszfeld's steps. Unlike a median of
@@ -92,3 +97,5 @@ fn geometric_median(places: &[Vec3]) -> Vec3 {
         weighted_mean(&|place| 1.0 / ((place - centre).norm() + 1.0))
     })
 }
+
+record!(Layout => v2::GroupMap { frame, half_span_m, scatter_m } if Self::is_sound);

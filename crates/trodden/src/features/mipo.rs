@@ -3,16 +3,14 @@
 
 use std::f64::consts::{PI, TAU};
 
-use serde::{Deserialize, Serialize};
-
-use crate::{Error, Result, stats::median};
+use crate::{Error, Result, record, stats::median, stored::v2};
 
 const LANES: usize = 32;
 /// Far more than any trip has use for.
 const MOST_BINS: usize = 360;
 
 /// Which columns a trip gets.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Form {
     /// Algorithm 1: a distance and a count for each bin of the full circle.
     General,
@@ -227,6 +225,8 @@ impl MiPo {
         }
     }
 }
+
+record!(enum Form => v2::FeatureForm { General, Standard, Quadrants, Script, Plain });
 
 #[cfg(test)]
 mod tests {

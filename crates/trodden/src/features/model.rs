@@ -1,17 +1,17 @@
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
-use super::{FeatureOptions, Layout};
+use super::{FeatureOptions, Layout, MiPo};
 use crate::{
     Error, Features, GroupOptions, Grouped, Result, Space, Strata, Trips,
     groups::{Groups, Member, Routing},
+    record,
+    stored::v2,
     tabular::Matrix,
 };
 
 /// MiPo's features, with the bins and each group's source and destination settled, so that new trips
-/// get columns of the same meaning. It can be serialised.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+/// get columns of the same meaning. It can be [stored](crate::stored).
+#[derive(Debug, Clone)]
 pub struct FeatureModel {
     space: Space,
     options: FeatureOptions,
@@ -84,8 +84,27 @@ impl FeatureModel {
         }
         Ok(Features { names: mipo.names(), trips: rows, table })
     }
+
+    fn is_sound(&self) -> bool {
+        let Some(Ok(mipo)) = self.options.bins.map(|bins| MiPo::new(self.options.form, bins.get())) else {
+            return false;
+        };
+        let groups = self.routing.as_ref().map(|routing| routing.groups.len());
+        let fits = |scaling: &Vec<(f64, f64)>| {
+            scaling.len() == mipo.columns() && scaling.iter().all(|&(_, unit)| unit != 0.0)
+        };
+        self.layouts.len() == groups.unwrap_or(1)
+            && self.layouts.iter().all(|layout| layout.frame.space() == self.space)
+            && self.scalings.len() == groups.unwrap_or(0)
+            && self.scalings.iter().all(fits)
+            && self.names.len() == mipo.columns()
+    }
 }
 
 fn everyone(trips: &Trips) -> Vec<Member> {
     (0..trips.len() as u32).map(|trip| Member { trip, reversed: false }).collect()
 }
+
+record!(FeatureModel => v2::FeatureModel {
+    space, options, routing, layouts as maps, scalings, names,
+} if Self::is_sound);

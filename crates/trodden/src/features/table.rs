@@ -4,17 +4,16 @@ use std::num::NonZeroUsize;
 
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::{Form, Layout, MiPo, Places, SECTORS, mipo::Binned};
-use crate::{Result, Trips, groups::Member, tabular::Matrix};
+use crate::{Result, Trips, groups::Member, record, stored::v2, tabular::Matrix};
 
 /// The paper advises no more.
 const MOST_DEFAULT_BINS: usize = 30;
 const LOT_TRIPS: usize = 256;
 
 /// Which features a trip gets. The default is what the default detector measures routes by.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct FeatureOptions {
     /// [`Form::Plain`] takes places at equal distances along a trip, and the others take its fixes.
     pub form: Form,
@@ -97,3 +96,5 @@ impl FeatureOptions {
         (0..table.columns()).map(|column| scaling(table.range(column))).collect()
     }
 }
+
+record!(FeatureOptions => v2::FeatureOptions { form, bins, medians, shares });

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{DropReason, Dropped, Fix, TrackId};
-use crate::{Point, Space, Time};
+use crate::{Point, Space, Time, record, stored::v2};
 
 /// Some consecutive rows of an input. Threads fill a batch each, and [`Fixes`](super::Fixes)
 /// joins them without copying the rows.
@@ -246,6 +246,17 @@ impl Batch {
         reorder(&mut self.active, &order);
         reorder(&mut self.tags, &order);
     }
+
+    fn is_sound(&self) -> bool {
+        let rows = self.len();
+        self.positions.len() == rows
+            && self.active.len() == rows
+            && self.tags.len() <= rows
+            && self.runs.last().map_or(0, |run| run.1 as usize) == rows
+            && self.runs().all(|(track, rows)| track < self.tracks.len() && !rows.is_empty())
+            && self.tags.iter().all(|&tag| (tag as usize) < self.attributes.len())
+            && self.positions.iter().all(|&position| self.space.contains(position))
+    }
 }
 
 /// Copies fixes of one batch into one other, and looks each track and tag up there only once.
@@ -278,3 +289,7 @@ fn reorder<T: Copy>(column: &mut [T], order: &[u32]) {
         *value = old[row as usize];
     }
 }
+
+record!(Batch => v2::Batch {
+    space, tracks, runs, times as times_us, positions, active, tags, attributes, dropped,
+} if Self::is_sound);

@@ -2,6 +2,8 @@ use std::{fmt, ops::AddAssign};
 
 use serde::{Deserialize, Serialize};
 
+use crate::stored::{Damaged, Recorded, checked, is_count, v2};
+
 /// Why a row is not part of the result.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum DropReason {
@@ -50,7 +52,7 @@ impl DropReason {
         Self::LoneFix,
     ];
 
-    /// The name that summaries use.
+    /// The name that summaries and checkpoints use. To change one takes a migration.
     pub fn name(self) -> &'static str {
         match self {
             Self::Unreadable => "unreadable",
@@ -117,5 +119,22 @@ impl fmt::Display for Dropped {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let parts = self.iter().map(|(reason, rows)| format!("{rows} {}", reason.name().replace('_', " ")));
         f.write_str(&parts.collect::<Vec<_>>().join(", "))
+    }
+}
+
+impl Recorded for Dropped {
+    type Record = v2::Dropped;
+
+    fn to_record(&self) -> Self::Record {
+        v2::Dropped { rows: self.iter().map(|(reason, rows)| (reason.name().to_owned(), rows)).collect() }
+    }
+
+    fn from_record(record: Self::Record) -> Result<Self, Damaged> {
+        let mut dropped = Self::default();
+        for (name, rows) in record.rows {
+            let reason = DropReason::ALL.into_iter().find(|reason| reason.name() == name).ok_or(Damaged)?;
+            dropped.0[reason as usize] = checked(rows, |&rows| is_count(rows) && dropped.count(reason) == 0)?;
+        }
+        Ok(dropped)
     }
 }

@@ -14,7 +14,7 @@ pub(crate) use states::TrackStates;
 pub use store::Fixes;
 pub use track::TrackId;
 
-use crate::{Point, Time};
+use crate::{Point, Time, record, stored::v2};
 
 /// One position report.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -35,3 +35,5 @@ impl Fix {
         Self { time, position, active: true, tag: 0 }
     }
 }
+
+record!(Fix => v2::Fix { time as time_us, position, active, tag });

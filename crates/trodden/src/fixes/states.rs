@@ -1,13 +1,13 @@
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::{Dropped, Fix, Fixes, TrackId};
+use crate::stored::{Damaged, Recorded, checked, v2};
 
 /// Tracks in one unit of parallel work.
 const LOT_TRACKS: usize = 64;
 
 /// What is remembered of each open track, between one set of fixes and the next.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub(crate) struct TrackStates<State>(Vec<(TrackId, Box<State>)>);
 
 /// A track, its state, and its index among the fixes at hand.
@@ -20,6 +20,10 @@ impl<State> Default for TrackStates<State> {
 }
 
 impl<State: Send> TrackStates<State> {
+    pub fn states(&self) -> impl Iterator<Item = &State> {
+        self.0.iter().map(|(_, state)| &**state)
+    }
+
     /// Calls `step` for each track that is open or among `fixes`, with its fixes in time order. A track
     /// that is left with no state is forgotten. Returns what the lots found, in the order of the tracks,
     /// and the fixes that lack a time in a track that has times.
@@ -54,5 +58,18 @@ impl<State: Send> TrackStates<State> {
         let (found, dropped): (_, Vec<_>) = all.par_chunks_mut(LOT_TRACKS).map(work_through).unzip();
         self.0 = all.into_iter().filter_map(|(id, state, _)| Some((id, state?))).collect();
         (found, dropped.into_iter().sum())
+    }
+}
+
+impl<State: Recorded> Recorded for TrackStates<State> {
+    type Record = Vec<(v2::TrackId, State::Record)>;
+
+    fn to_record(&self) -> Self::Record {
+        self.0.iter().map(|(id, state)| (id.to_record(), State::to_record(state))).collect()
+    }
+
+    fn from_record(record: Self::Record) -> Result<Self, Damaged> {
+        let states = Self(Vec::from_record(record)?);
+        checked(states, |states| states.0.is_sorted_by(|a, b| a.0 < b.0))
     }
 }

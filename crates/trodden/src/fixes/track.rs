@@ -2,7 +2,7 @@ use std::cmp::Ordering;
 
 use serde::{Deserialize, Serialize};
 
-use crate::hash;
+use crate::{hash, record, stored::v2};
 
 /// Names a track: the fixes that are cleaned and cut together. An empty name is a missing one.
 ///
@@ -88,3 +88,5 @@ impl PartialOrd for TrackId {
         Some(self.cmp(other))
     }
 }
+
+record!(TrackId => v2::TrackId { object, trip, part });

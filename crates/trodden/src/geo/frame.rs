@@ -1,12 +1,11 @@
-use serde::{Deserialize, Serialize};
-
 use super::{Point, Space, Vec3};
+use crate::{record, stored::v2};
 
 /// A flat map in metres around one place, with a chosen direction as its x axis.
 ///
 /// For lon/lat data it is the azimuthal equidistant projection, which has no seam short of the
 /// far side of the Earth.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Frame {
     space: Space,
     origin: Vec3,
@@ -76,7 +75,17 @@ impl Frame {
         let (sin, cos) = (offset.norm() / EARTH_RADIUS_M).sin_cos();
         self.space.surface(self.origin + (direction * sin + self.up * (cos - 1.0)) * EARTH_RADIUS_M)
     }
+
+    pub fn space(&self) -> Space {
+        self.space
+    }
+
+    fn is_sound(&self) -> bool {
+        [self.along, self.across, self.up].into_iter().all(Vec3::is_unit)
+    }
 }
+
+record!(Frame => v2::Frame { space, origin, along, across, up } if Self::is_sound);
 
 #[cfg(test)]
 mod tests {

@@ -4,7 +4,7 @@ use geographiclib_rs::{Geodesic, InverseGeodesic};
 use serde::{Deserialize, Serialize};
 
 use super::Vec3;
-use crate::{Error, Result};
+use crate::{Error, Result, record, stored::v2};
 
 /// The semi-major axis of WGS 84.
 const EQUATOR_RADIUS_M: f64 = 6_378_137.0;
@@ -40,6 +40,10 @@ impl Point {
     /// The point `share` of the way to `other`, both being in metres.
     pub(crate) fn towards(self, other: Self, share: f64) -> Self {
         Self::new(self.x + share * (other.x - self.x), self.y + share * (other.y - self.y))
+    }
+
+    fn is_sound(&self) -> bool {
+        self.x.abs().max(self.y.abs()) <= 10.0 * PLANAR_LIMIT_M
     }
 }
 
@@ -137,6 +141,16 @@ impl Space {
         let normal = Vec3::new(place.x, place.y, place.z / (1.0 - E2)).unit();
         normal.filter(|_| self == Self::Geographic).unwrap_or(Vec3::new(0.0, 0.0, 1.0))
     }
+
+    /// Whether there is such a position.
+    pub(crate) fn contains(self, position: Point) -> bool {
+        self.checked(position).is_some()
+    }
+
+    /// Whether an embedded place can be on the ground, or on a chord beneath it.
+    pub(crate) fn contains_place(self, place: Vec3) -> bool {
+        if self == Self::Planar { place.z == 0.0 } else { place.norm() <= 1.01 * EQUATOR_RADIUS_M }
+    }
 }
 
 /// The Taylor series of the sine and the cosine, good to 5e-15 up to a right angle. Every fix needs them, and
@@ -159,6 +173,10 @@ fn sin_cos(radians: f64) -> (f64, f64) {
     }
     (radians * (sums[1] + squared * sums[3]), sums[0] + squared * sums[2])
 }
+
+record!(Point => v2::Point { x, y } if Self::is_sound);
+
+record!(enum Space => v2::Space { Geographic, Planar });
 
 #[cfg(test)]
 mod tests {

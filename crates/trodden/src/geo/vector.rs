@@ -2,6 +2,8 @@ use std::ops::{Add, AddAssign, Div, Mul, Neg, Sub};
 
 use serde::{Deserialize, Serialize};
 
+use crate::{record, stored::v2};
+
 /// A position or offset in metres: Earth-centred for lon/lat data, with `z` = 0 for planar data.
 #[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
 pub(crate) struct Vec3 {
@@ -39,6 +41,15 @@ impl Vec3 {
     pub fn unit(self) -> Option<Self> {
         let norm = self.norm();
         (norm > 1e-12).then(|| self / norm)
+    }
+
+    pub fn is_unit(self) -> bool {
+        (self.norm() - 1.0).abs() < 1e-3
+    }
+
+    fn is_sound(&self) -> bool {
+        // Beyond every map, and near enough that the number of a grid cell cannot overflow.
+        self.norm() <= 1e11
     }
 }
 
@@ -83,3 +94,5 @@ impl Div<f64> for Vec3 {
         self * divisor.recip()
     }
 }
+
+record!(Vec3 => v2::Vector { x, y, z } if Self::is_sound);

@@ -18,7 +18,7 @@ pub(crate) use self::{
     router::{Router, SAMPLE_TRIPS},
     routing::Routing,
 };
-use crate::{Length, Point, Trip, Trips, hash};
+use crate::{Length, Point, Trip, Trips, hash, record, stored::v2};
 
 /// How trips are put into groups.
 #[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
@@ -206,6 +206,10 @@ impl Groups {
         Group { members: &self.members[self.ranges[group].clone()], round: self.routing.groups[group].round }
     }
 }
+
+record!(enum Grouping => v2::Grouping {
+    Automatic, Single, Between { source, destination, radius as radius_m },
+});
 
 #[cfg(test)]
 mod tests;

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Ends, Grouping, Unscored, tree::Tree};
-use crate::{Space, geo::Vec3, stats::median};
+use crate::{Space, geo::Vec3, record, stats::median, stored::v2};
 
 /// Groups are drawn from at most this many trips.
 pub(crate) const SAMPLE_TRIPS: usize = 1 << 20;
@@ -124,6 +124,10 @@ impl Router {
     pub fn least_size(&self) -> u64 {
         if matches!(self.rule, Rule::Trees { .. }) { 5 } else { 3 }
     }
+
+    fn is_sound(&self) -> bool {
+        self.least_span_m >= 0.0
+    }
 }
 
 /// The line that most chords run along. Trips at right angles to it may be turned either way, so
@@ -132,3 +136,9 @@ fn main_direction(sample: impl Iterator<Item = Ends>) -> Vec3 {
     let chords = sample.filter(|ends| !ends.is_round()).filter_map(|ends| ends.chord().unit());
     chords.fold(Vec3::default(), |sum, chord| if sum.dot(chord) < 0.0 { sum - chord } else { sum + chord })
 }
+
+record!(Router => v2::Router { rule, forward, least_span_m } if Self::is_sound);
+
+record!(enum Rule => v2::RoutingRule {
+    Trees { one_way, round }, Single { round }, Between { source, destination, radius_m },
+});

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Ends, Grouping, Router, Strata, Unscored};
+use crate::{record, stored::v2};
 
 /// A trip's leaf, and whether it is to be read backwards there.
 pub(crate) type Routed = Result<(u32, bool), Unscored>;
@@ -83,4 +84,24 @@ impl Routing {
     pub fn group_of(&self, routed: Routed) -> Result<u32, Unscored> {
         self.group_of_leaf[routed?.0 as usize].ok_or(Unscored::NoPeers)
     }
+
+    fn is_sound(&self) -> bool {
+        let leaves = self.routers.values().try_fold(0, |leaves, (router, first)| {
+            (*first as usize == leaves).then(|| leaves + router.leaves())
+        });
+        leaves == Some(self.group_of_leaf.len())
+            && self.group_of_leaf.iter().flatten().all(|&group| (group as usize) < self.groups.len())
+    }
 }
+
+record!(Routing => v2::Routing {
+    grouping, either_direction, routers, group_of_leaf, groups,
+} if Self::is_sound);
+
+impl GroupFacts {
+    fn is_sound(&self) -> bool {
+        (1..u64::from(u32::MAX)).contains(&self.trips)
+    }
+}
+
+record!(GroupFacts => v2::GroupFacts { trips, round } if Self::is_sound);

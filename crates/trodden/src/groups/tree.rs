@@ -7,6 +7,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Ends;
+use crate::{record, stored::v2};
 
 /// A cut between similar trips leaves at least this many on each side.
 const GROUP_TRIPS: usize = 48;
@@ -95,6 +96,26 @@ impl Tree {
                 }
             }
         }
+    }
+
+    fn is_sound(&self) -> bool {
+        // The nodes and leaves of each subtree that has yet to meet its parent.
+        let mut subtrees = Vec::new();
+        for node in self.nodes.iter().rev() {
+            let size = match *node {
+                Node::Leaf { .. } => (1, 1),
+                Node::Cut { low_nodes, low_leaves, .. } => {
+                    let low = subtrees.pop();
+                    let Some((high_nodes, high_leaves)) = subtrees.pop() else { return false };
+                    if low != Some((low_nodes, low_leaves)) {
+                        return false;
+                    }
+                    (1 + low_nodes + high_nodes, low_leaves + high_leaves)
+                }
+            };
+            subtrees.push(size);
+        }
+        subtrees.pop().unwrap_or_default() == (self.nodes.len(), self.leaves)
     }
 }
 
@@ -236,3 +257,9 @@ fn minus(a: &Key, b: &Key) -> Key {
 fn add_scaled(sum: &mut Key, addend: &Key, factor: f64) {
     sum.iter_mut().zip(addend).for_each(|(sum, addend)| *sum += addend * factor);
 }
+
+record!(Tree => v2::Tree { nodes, leaves } if Self::is_sound);
+
+record!(enum Node => v2::Node {
+    Cut { normal, at as at_m, low_nodes, low_leaves }, Leaf { centre, reach_m },
+});

@@ -6,9 +6,7 @@
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
-use serde::{Deserialize, Serialize};
-
-use crate::{Batch, DropReason, Fix, Period, Time, TrackId, fixes::Remap};
+use crate::{Batch, DropReason, Fix, Period, Time, TrackId, fixes::Remap, record, stored::v2};
 
 /// A leap is believed after as many fixes in a row as the feed brings in twice the lateness, within these limits.
 /// It takes the most if they are of one track among several, or if the leap is longer than any outage.
@@ -22,7 +20,7 @@ const LEAST_PATIENCE_S: f64 = 86_400.0;
 const HELD_FIXES: usize = 1 << 20;
 
 /// The event time of one channel. It depends only on the order of the channel's rows.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub(super) struct Clock {
     lateness_s: f64,
     /// The newest time that is believed.
@@ -42,7 +40,7 @@ pub(super) struct Clock {
     admitted: usize,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 struct Leaper {
     track: TrackId,
     fix: Fix,
@@ -54,6 +52,10 @@ impl Leaper {
         let track = waiting.track(self.track.borrowed());
         let tag = if self.attributes.is_empty() { 0 } else { waiting.tag(&self.attributes) };
         waiting.push(track, Fix { tag, ..self.fix });
+    }
+
+    fn is_sound(&self) -> bool {
+        self.fix.time.is_known()
     }
 }
 
@@ -214,4 +216,17 @@ impl Clock {
             }
         }
     }
+
+    fn is_sound(&self) -> bool {
+        Period::from_seconds(self.lateness_s).is_ok()
+            && self.leapers.len() <= WITNESSES.1
+            && self.pace.1 <= self.admitted
+    }
 }
+
+record!(Clock => v2::Clock {
+    lateness_s, front as front_us, leapers as ahead, has_one_track, last_track, pace, early as early_us,
+    marks as marks_us, admitted,
+} if Self::is_sound);
+
+record!(Leaper => v2::FixAhead { track, fix, attributes } if Self::is_sound);

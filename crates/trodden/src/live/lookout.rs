@@ -4,13 +4,13 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use crate::{
-    Corridor, Corridors, Fix, Fixes, Point, SpeedLimit, StreamRules, Time, TrackId,
+    Corridor, Corridors, Fix, Fixes, Point, Space, SpeedLimit, StreamRules, Time, TrackId,
     corridors::CorridorMap,
     fixes::TrackStates,
+    record,
     segments::{Line, Waypoint},
+    stored::v2,
 };
 
 /// The distances below are in scales of the corridors. A shorter excursion is a corner that was cut.
@@ -21,6 +21,9 @@ const JOINED: f64 = 3.0;
 const FORGIVEN: f64 = 50.0;
 /// A long voyage is judged in legs of this length.
 const LEG: f64 = 400.0;
+/// No piece of a corridor is longer, and none counts as wider. That bounds the size of their map.
+const LONGEST_PIECE: f64 = 64.0;
+const WIDEST: f64 = 32.0;
 /// One wild fix makes two steps.
 const LEAST_STEPS: u32 = 3;
 /// An excursion must be this many times as long as the longest of this share of recent trips.
@@ -55,10 +58,9 @@ pub struct Straying {
     pub limit_m: f64,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct Lookout {
     known: Option<Corridors>,
-    #[serde(skip)]
     map: Option<Arc<CorridorMap>>,
     /// How many trips had their longest excursion in each class. Old trips fade.
     usual: Vec<f64>,
@@ -68,7 +70,7 @@ pub(super) struct Lookout {
 }
 
 /// One trip so far.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 struct Way {
     last: Waypoint,
     last_heard: Time,
@@ -81,7 +83,7 @@ struct Way {
     is_reported: bool,
 }
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy)]
 struct Excursion {
     since: Time,
     steps: u32,
@@ -133,9 +135,13 @@ impl Lookout {
     /// Takes the fixes up to `now`.
     pub fn push(&mut self, fixes: &Fixes, now: Time, rules: &StreamRules) -> Vec<Straying> {
         let limit_m = self.limit_m().unwrap_or(f64::INFINITY);
-        let Some(known) = &self.known else { return Vec::new() };
-        let map =
-            self.map.get_or_insert_with(|| Arc::new(CorridorMap::new(&known.all, known.scale, rules.space)));
+        let Some(known) = &mut self.known else { return Vec::new() };
+        let map = self.map.get_or_insert_with(|| {
+            for Corridor { width_m, .. } in &mut known.all {
+                *width_m = width_m.min(WIDEST * known.scale.metres());
+            }
+            Arc::new(CorridorMap::new(&known.all, known.scale, rules.space))
+        });
         let judge = Judge { map, rules, scale_m: known.scale.metres(), limit_m };
         let (lots, _) = self.ways.update(fixes, |id, way, own, found| {
             for fix in own {
@@ -149,6 +155,25 @@ impl Lookout {
         self.usual.resize(CLASSES, 0.0);
         lots.iter().flat_map(|found| &found.classes).for_each(|&class| self.usual[class] += 1.0);
         lots.into_iter().flat_map(|found| found.strayings).collect()
+    }
+
+    /// Whether its places are in `space`, with corridors whose map is of a bounded size.
+    pub fn is_in(&self, space: Space) -> bool {
+        let fits = |known: &Corridors| {
+            let is_short =
+                |&[from, to]: &[Point; 2]| space.distance_m(from, to) <= LONGEST_PIECE * known.scale.metres();
+            known.all.iter().all(|Corridor { line, .. }| {
+                line.iter().all(|&position| space.contains(position)) && line.array_windows().all(is_short)
+            })
+        };
+        self.known.as_ref().is_none_or(fits)
+            && self.ways.states().all(|way| space.contains_place(way.last.place))
+    }
+
+    fn is_sound(&self) -> bool {
+        self.usual.len() <= CLASSES
+            && self.usual.iter().all(|&trips| trips >= 0.0)
+            && self.limit.is_none_or(|limit| limit > 0.0)
     }
 }
 
@@ -270,3 +295,19 @@ impl Way {
         }
     }
 }
+
+record!(Lookout => v2::StrayingDetector {
+    known as corridors, usual, limit as limit_scales, ways as trips,
+} rebuilt { map } if Self::is_sound);
+
+record!(Way => v2::TripProgress {
+    last, last_heard as last_heard_us, leg_m, along_m, has_joined, excursion, longest_m, is_reported,
+});
+
+impl Excursion {
+    fn is_sound(&self) -> bool {
+        self.steps < u32::MAX / 2
+    }
+}
+
+record!(Excursion => v2::Excursion { since as since_us, steps, length_m, against_m } if Self::is_sound);

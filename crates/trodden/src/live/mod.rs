@@ -6,8 +6,6 @@ mod options;
 mod reorder;
 mod warm_up;
 
-use serde::{Deserialize, Serialize};
-
 use self::{
     lookout::Lookout,
     reorder::Reorder,
@@ -16,8 +14,9 @@ use self::{
 pub use self::{lookout::Straying, options::WatchOptions};
 use crate::{
     Batch, CorridorOptions, Dropped, Error, Fixes, Period, Result, Silent, Space, Stream, StreamRules, Time,
-    TripOptions, TripRules, Trips,
+    TripOptions, TripRules, Trips, record,
     segments::Segment,
+    stored::{is_count, v2},
     trips::{Cutter, Limits},
 };
 
@@ -31,7 +30,7 @@ const LEAST_SPAN_S: f64 = 86_400.0;
 const LEAST_SILENCE_S: f64 = 3600.0;
 const MOST_TRIP_FIXES: usize = 100_000;
 
-/// The state of a live feed. It is bounded, and can be serialised.
+/// The state of a live feed. It is bounded, and can be [stored](crate::stored).
 ///
 /// Rows come on one or more channels, such as the partitions of a topic. Results depend on the order of
 /// each channel's rows, and not on how they were split into batches or how the channels took turns.
@@ -55,19 +54,19 @@ const MOST_TRIP_FIXES: usize = 100_000;
 /// assert_eq!(stream.corridors(&CorridorOptions::default(), &Silent)?.all.len(), 2);
 /// # Ok::<(), trodden::Error>(())
 /// ```
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Watch {
     options: WatchOptions,
     phase: Phase,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 enum Phase {
     WarmingUp(WarmUp),
     Running(Box<Engines>),
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 struct Engines {
     reorder: Reorder,
     stream: Stream,
@@ -274,6 +273,13 @@ impl Watch {
         }
         if let Phase::Running(engines) = &mut self.phase { Some(engines) } else { None }
     }
+
+    fn is_sound(&self) -> bool {
+        match &self.phase {
+            Phase::WarmingUp(_) => true,
+            Phase::Running(engines) => !self.options.strayings || engines.released < engines.calibrate_at,
+        }
+    }
 }
 
 impl Engines {
@@ -355,7 +361,25 @@ impl Engines {
         );
         self.released += fixes.len() as u64;
     }
+
+    fn is_sound(&self) -> bool {
+        let space = self.stream.rules().space;
+        self.reorder.space() == space
+            && self.segments.iter().all(|segment| segment.line.is_in(space))
+            && self.lookout.is_in(space)
+            && self.cutter.as_ref().is_none_or(|cutter| cutter.space() == space)
+            && [self.released, self.relearn_at, self.calibrate_at].into_iter().all(is_count)
+    }
 }
+
+record!(Watch => v2::Watch { options, phase } if Self::is_sound);
+
+record!(enum Phase => v2::Phase { WarmingUp(warm_up), Running(engines) });
+
+record!(Engines => v2::Engines {
+    reorder, stream, segments, lookout as strayings, cutter, own_trip_rules, released, relearn_at,
+    calibrate_at,
+} if Self::is_sound);
 
 #[cfg(test)]
 mod tests;

@@ -1,14 +1,12 @@
 use std::num::NonZeroUsize;
 
-use serde::{Deserialize, Serialize};
-
-use crate::{Period, Setting, StreamOptions, StreamRules, TripRules};
+use crate::{Period, Setting, StreamOptions, StreamRules, TripRules, record, stored::v2};
 
 /// Fewer than a file run keeps, so that a checkpoint is small and a query quick.
 const MAX_CLUSTERS: NonZeroUsize = NonZeroUsize::new(100_000).expect("it is not zero");
 
 /// The user's wishes for a live feed. The default derives everything from the first fixes.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct WatchOptions {
     /// How fixes become micro-clusters.
     pub stream: StreamOptions,
@@ -63,3 +61,7 @@ impl WatchOptions {
         )
     }
 }
+
+record!(WatchOptions => v2::WatchOptions {
+    stream, lateness as lateness_s, warm_up as warm_up_s, strayings, trips,
+});

@@ -1,14 +1,12 @@
 //! Puts the fixes of all channels in time order.
 
-use serde::{Deserialize, Serialize};
-
 use super::clock::Clock;
-use crate::{Batch, Dropped, Period, Space, Time};
+use crate::{Batch, Dropped, Period, Space, Time, record, stored::v2};
 
 /// With more fixes waiting, only the channel that holds the others up is read.
 const ROOMY_FIXES: usize = 1 << 18;
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub(super) struct Reorder {
     pub lateness: Period,
     clocks: Vec<Clock>,
@@ -75,4 +73,16 @@ impl Reorder {
     pub fn dropped(&self) -> Dropped {
         self.waiting.dropped()
     }
+
+    pub fn space(&self) -> Space {
+        self.waiting.space()
+    }
+
+    fn is_sound(&self) -> bool {
+        self.waiting.times().iter().all(|time| time.is_known())
+    }
 }
+
+record!(Reorder => v2::Reorder {
+    lateness as lateness_s, clocks, waiting, passed as passed_us,
+} if Self::is_sound);

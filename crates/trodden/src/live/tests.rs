@@ -5,7 +5,7 @@ use super::*;
 use crate::{
     CorridorIds, DropReason, Fix, Kind, Length, Point, Setting, StreamOptions, TrackId,
     simulate::{Scenario, Simulation, cab_name},
-    testing::{default_trips, summary},
+    testing::{default_trips, restored, stored_bytes, summary},
 };
 
 type Row = (u32, Fix);
@@ -28,7 +28,7 @@ fn batch(rows: &[Row]) -> Batch {
 }
 
 fn bytes(stream: &Stream) -> Vec<u8> {
-    postcard::to_stdvec(stream).unwrap()
+    stored_bytes(stream)
 }
 
 fn fixed() -> WatchOptions {
@@ -59,7 +59,7 @@ fn watched(channels: &[Vec<Row>], options: WatchOptions, seed: u64) -> (Stream, 
         watch.take(channel, &batch(rest[channel].split_off(..lot).unwrap())).unwrap();
         keep(watch.advance(&[]));
         if random.random_bool(0.2) {
-            watch = postcard::from_bytes(&postcard::to_stdvec(&watch).unwrap()).unwrap();
+            watch = restored(&watch);
         }
     }
     let Finished { stream, findings, .. } = watch.finish();

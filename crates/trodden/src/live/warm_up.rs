@@ -1,11 +1,9 @@
 //! Holds the first rows of a feed, until there are enough to derive the parameters from.
 
-use serde::{Deserialize, Serialize};
-
 use super::clock::Clock;
 use crate::{
-    Batch, DropReason, Dropped, Fix, Fixes, Period, Space, Time, fixes::Remap, stats::quantile,
-    trips::sample::Sample,
+    Batch, DropReason, Dropped, Fix, Fixes, Period, Space, Time, fixes::Remap, record, stats::quantile,
+    stored::v2, trips::sample::Sample,
 };
 
 /// All channels together give at most this many fixes, and each at least so many.
@@ -21,7 +19,7 @@ const LEAST_LATENESS_S: f64 = 60.0;
 const MOST_DELAY_S: f64 = 21_600.0;
 
 /// Which rows make the sample depends on each channel's own rows, and not on how the channels take turns.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub(super) struct WarmUp {
     pub space: Option<Space>,
     pub channels: Vec<Batch>,
@@ -117,6 +115,15 @@ impl WarmUp {
             (self.span_s, self.doublings) = (2.0 * self.span_s, self.doublings + 1);
         }
     }
+
+    fn is_sound(&self) -> bool {
+        let space = self.space.unwrap_or(Space::Geographic);
+        let fits = |rows: &Batch| rows.space() == space && rows.times().iter().all(|time| time.is_known());
+        self.channels.iter().all(fits)
+            && (self.space.is_some() || self.held() == 0)
+            && self.span_s > 0.0
+            && self.doublings <= DOUBLINGS
+    }
 }
 
 fn middle(times: &[Time; 5]) -> Time {
@@ -158,3 +165,5 @@ fn lateness(channels: &[Batch]) -> Period {
         [quantile(&mut delays_s, 0.999), quantile(&mut advances_s, 0.75)].map(Option::unwrap_or_default);
     Period::rounded_up(LEAST_LATENESS_S.max(2.0 * delay_s).max(2.0 * advance_s))
 }
+
+record!(WarmUp => v2::WarmUp { space, channels, span_s, doublings } if Self::is_sound);

@@ -3,7 +3,9 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Time,
     geo::Vec3,
+    record,
     segments::{Extent, Line, Segment},
+    stored::{is_count, v2},
     traffic::Traffic,
 };
 
@@ -126,7 +128,18 @@ impl MicroCluster {
     pub fn distance_m(&self, other: &Self) -> f64 {
         self.line.distance_with_extent_m(&other.line, self.extent() + other.extent())
     }
+
+    fn is_sound(&self) -> bool {
+        self.count >= 1.0
+            && is_count(self.count as u64)
+            && (0.0..=1.001 * self.count).contains(&self.resultant)
+            && [self.centre_m2, self.across_m2, self.length_m2].iter().all(|&squares| squares >= 0.0)
+    }
 }
+
+record!(MicroCluster => v2::MicroCluster {
+    line, count, resultant, centre_m2, across_m2, length_m2, born as born_us, traffic,
+} if Self::is_sound);
 
 #[cfg(test)]
 mod tests {

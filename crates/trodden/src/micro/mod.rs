@@ -10,7 +10,11 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::cluster::MicroCluster;
 use self::index::LineIndex;
-use crate::{StreamRules, Time, segments::Segment};
+use crate::{
+    StreamRules, Time, record,
+    segments::Segment,
+    stored::{is_count, v2},
+};
 
 /// Traffic is added after this many segments. In a loop of its own, its cache misses overlap.
 const BURST: usize = 256;
@@ -65,7 +69,7 @@ impl std::ops::AddAssign for Tally {
     }
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default)]
 pub(crate) struct MicroClusters {
     /// Oldest first. So they expire from the front, and the paper's periodic sweep is not needed.
     pub all: Vec<MicroCluster>,
@@ -76,10 +80,8 @@ pub(crate) struct MicroClusters {
     first_time: Option<Time>,
     pub tally: Tally,
     /// Of the living clusters. It is built again whenever it is missing.
-    #[serde(skip)]
     index: Option<LineIndex>,
     /// The same for so many of the oldest clusters, which others are merged into.
-    #[serde(skip)]
     places: Option<(usize, LineIndex)>,
 }
 
@@ -180,7 +182,31 @@ impl MicroClusters {
         };
         segments.iter().map(|segment| nearest_m(segment).powi(2)).sum()
     }
+
+    fn is_sound(&self) -> bool {
+        self.expired.max(self.apart) <= self.all.len()
+    }
 }
+
+record!(enum Policy => v2::Policy { Life, Window, Forever });
+
+record!(enum Merging => v2::Merging { Place, Time });
+
+record!(MicroClusters => v2::MicroClusters {
+    all, expired, apart, first_time as first_time_us, tally,
+} rebuilt { index, places } if Self::is_sound);
+
+impl Tally {
+    fn is_sound(&self) -> bool {
+        [self.segments, self.merged, self.evicted, self.evicted_segments].into_iter().all(is_count)
+            && self.length_m >= 0.0
+            && self.ssq_m2 >= 0.0
+    }
+}
+
+record!(Tally => v2::Tally {
+    segments, length_m, ssq_m2, merged, evicted, evicted_segments,
+} if Self::is_sound);
 
 #[cfg(test)]
 mod tests;

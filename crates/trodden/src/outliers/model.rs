@@ -3,17 +3,18 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::{COMPARED_TRIPS, Norm, Normals, OutlierOptions, Outliers, learn, signals_of};
 use crate::{
     Error, GroupOptions, Point, Progress, Result, Space, Strata, TripRules, Trips,
     groups::{Group, Groups, Routing},
     reasons::Peers,
+    record,
+    stored::v2,
 };
 
 /// The rules for cutting trips, the groups, a bounded sample of each group's trips, and the threshold.
-/// It holds real locations. It can be serialised, and is cheap to clone.
+/// It holds real locations. It can be [stored](crate::stored), and is cheap to clone.
 ///
 /// No trip is compared with itself, so the trips that it learned from get their old scores again.
 ///
@@ -30,7 +31,7 @@ use crate::{
 /// assert!(outliers.explanation(oddest).is_some_and(|why| why.to_string().contains("longer")));
 /// # Ok::<(), trodden::Error>(())
 /// ```
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Model {
     pub(crate) space: Space,
     pub(crate) rules: TripRules,
@@ -45,7 +46,7 @@ pub struct Model {
     is_for_own_trips: bool,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub(crate) struct GroupModel {
     pub(super) norm: Norm,
     pub(super) peers: Peers,
@@ -56,6 +57,10 @@ impl GroupModel {
     pub(super) fn new(trips: &Trips, group: Group<'_>, norm: Norm) -> Arc<Self> {
         let peers = Peers::new(trips, &group.sample(trips, COMPARED_TRIPS), norm.usual.clone());
         Arc::new(Self { usual_line: trips.get(norm.usual.trip as usize).positions.to_vec(), norm, peers })
+    }
+
+    fn is_sound(&self) -> bool {
+        !self.usual_line.is_empty()
     }
 }
 
@@ -194,4 +199,23 @@ impl Model {
     pub fn threshold(&self) -> f64 {
         self.threshold
     }
+
+    fn is_sound(&self) -> bool {
+        let is_in_space = |group: &Arc<GroupModel>| {
+            [&group.norm.usual, &group.peers.usual]
+                .iter()
+                .all(|usual| usual.layout.frame.space() == self.space)
+                && group.usual_line.iter().all(|&position| self.space.contains(position))
+        };
+        self.groups.keys().copied().eq(0..self.routing.groups.len() as u32)
+            && self.groups.values().all(is_in_space)
+            && !self.drawn_threshold.is_nan()
+            && !self.threshold.is_nan()
+    }
 }
+
+record!(Model => v2::Model {
+    space, rules, routing, groups, is_for_own_trips,
+} unbounded { drawn_threshold, threshold } if Self::is_sound);
+
+record!(GroupModel => v2::GroupModel { norm, peers, usual_line } if Self::is_sound);

@@ -1,13 +1,13 @@
 //! What is normal in one group, learned from a bounded sample of its trips.
 
-use serde::{Deserialize, Serialize};
-
 use super::Signals;
 use crate::{
     Trip, Trips,
     features::{Layout, Profile, SHAPE_COLUMNS},
     groups::{Group, Member},
+    record,
     stats::{mean_and_sd, median, quantile},
+    stored::v2,
     tabular::Scanner,
 };
 
@@ -35,7 +35,7 @@ const DOUBLING_BACK: Tuning = Tuning { weight: 0.1, least_spread: 0.002 };
 const DURATION: Tuning = Tuning { weight: 0.6, least_spread: 0.05 };
 
 /// A group's fitted model. It scores any trip that is routed to the group.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub(crate) struct Norm {
     pub usual: Usual,
     column_weights: [f32; SHAPE_COLUMNS],
@@ -50,7 +50,7 @@ pub(crate) struct Norm {
 }
 
 /// The usual trip of a group.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub(crate) struct Usual {
     pub layout: Layout,
     pub round: bool,
@@ -63,7 +63,7 @@ pub(crate) struct Usual {
 }
 
 /// Turns a measurement into evidence: how far above the usual it is, in units of spread.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy)]
 struct Yardstick {
     usual: f32,
     per_unit: f32,
@@ -83,6 +83,11 @@ impl Yardstick {
 
     fn evidence(self, value: f32) -> f32 {
         (value - self.usual).max(0.0) * self.per_unit
+    }
+
+    #[expect(clippy::trivially_copy_pass_by_ref, reason = "`record!` passes a reference")]
+    fn is_sound(&self) -> bool {
+        self.per_unit >= 0.0
     }
 }
 
@@ -191,6 +196,17 @@ impl Norm {
                 .map_or(0.0, |(usual, seconds)| usual.evidence(seconds)),
         })
     }
+
+    fn is_sound(&self) -> bool {
+        let rows = self.references.len();
+        (1..=REFERENCE_TRIPS).contains(&rows)
+            && self.shapes.has_size(rows, SHAPE_COLUMNS)
+            && self.references.is_sorted()
+            && self.references.iter().all(|&(_, row)| (row as usize) < rows)
+            && (NEIGHBOURS.0..=NEIGHBOURS.1).contains(&self.neighbours)
+            && self.column_weights.iter().all(|&weight| weight > 0.0)
+            && self.usual_isolation >= 0.0
+    }
 }
 
 fn weighted(profiles: &[Profile], weights: &[f32; SHAPE_COLUMNS]) -> Vec<f32> {
@@ -198,3 +214,17 @@ fn weighted(profiles: &[Profile], weights: &[f32; SHAPE_COLUMNS]) -> Vec<f32> {
         profiles.iter().map(|profile| std::array::from_fn(|column| profile.shape[column] * weights[column]));
     rows.collect::<Vec<[f32; SHAPE_COLUMNS]>>().into_flattened()
 }
+
+record!(Norm => v2::Norm {
+    usual, column_weights, shapes, references, neighbours, usual_isolation, excess, looping, duration,
+} if Self::is_sound);
+
+impl Usual {
+    fn is_sound(&self) -> bool {
+        self.length_m >= 0.0 && self.duration_s.is_none_or(|seconds| seconds >= 0.0)
+    }
+}
+
+record!(Usual => v2::UsualTrip { layout, round, trip, length_m, excess_m, duration_s } if Self::is_sound);
+
+record!(Yardstick => v2::SignalScale { usual, per_unit } if Self::is_sound);

@@ -1,8 +1,6 @@
-use serde::{Deserialize, Serialize};
-
 /// The evidence against a trip. Each signal is measured in what is usual for the trip's group, so
 /// one that varies a lot there says little, and the numbers mean the same in every group.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Signals {
     /// How far its MiPo features lie from the nearest other trips'. A typical trip has 1.
     pub route: f32,

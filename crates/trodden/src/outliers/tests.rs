@@ -4,7 +4,7 @@ use super::*;
 use crate::{
     Error, Fixes, Point, Silent, Space,
     geo::{Frame, Vec3},
-    testing::{default_trips, line},
+    testing::{default_trips, line, restored},
 };
 
 const USUAL: [(f64, f64); 4] = [(0.0, 0.0), (1000.0, 600.0), (3000.0, 600.0), (4000.0, 0.0)];
@@ -145,7 +145,7 @@ fn a_stored_model_gives_its_own_trips_their_old_verdicts_and_knows_no_peers_else
     let city = |seed| Simulation::new(&Scenario { fares: 2500, stands: 2, seed, ..Scenario::default() });
     let trips = default_trips(&city(1)?.into_fixes().0);
     let (model, own) = Model::fit(&trips, &OutlierOptions::default(), &Silent)?;
-    let model: Model = postcard::from_bytes(&postcard::to_stdvec(&model).unwrap()).unwrap();
+    let model = restored(&model);
     let again = model.score(&trips, None, None, &Silent)?;
     assert!(own.flagged() > 20 && own.ranking() == again.ranking());
     for trip in 0..trips.len() {

@@ -3,12 +3,11 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Course, EXPLAINS};
 use crate::{
-    Point, SpeedLimit, Time,
+    Point, SpeedLimit, Time, record,
     stats::{median, quantile},
+    stored::v2,
 };
 
 /// The scatter of two fixes. A shorter step shows nothing.
@@ -40,7 +39,7 @@ pub enum Fault {
 }
 
 /// How a group's trips are usually recorded.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy)]
 pub(super) struct Recording {
     interval_s: f64,
     top_speed_mps: f64,
@@ -58,6 +57,10 @@ pub(super) struct Survey {
 impl Recording {
     pub fn survey() -> Survey {
         Survey::default()
+    }
+
+    fn is_sound(&self) -> bool {
+        self.interval_s >= 0.0 && self.top_speed_mps >= 0.0
     }
 }
 
@@ -175,3 +178,5 @@ impl Faults {
         (totals.iter().map(|total| total.0).sum::<f64>() >= least).then_some((fault, first.start..end_m))
     }
 }
+
+record!(Recording => v2::Recording { interval_s, is_winding } unbounded { top_speed_mps } if Self::is_sound);

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
-use serde::{Deserialize, Serialize};
 
 use super::{Course, faults::Recording};
 use crate::{
@@ -12,7 +11,9 @@ use crate::{
     geo::line::{self, Walker},
     groups::Member,
     outliers::Usual,
+    record,
     stats::quantile,
+    stored::v2,
 };
 
 /// The peers that decide what is on the usual routes.
@@ -27,7 +28,7 @@ const LEAST_TOLERANCE_M: f64 = 30.0;
 const BRIDGED_PLACES: usize = 4;
 
 /// A sample of one group's trips, on its map.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub(crate) struct Peers {
     pub usual: Usual,
     /// Each with the fingerprint of its trip.
@@ -128,6 +129,12 @@ impl Peers {
             spacing_m: course.length_m() / PLACES as f64,
         }
     }
+
+    fn is_sound(&self) -> bool {
+        !self.lines.is_empty()
+            && self.lines.iter().all(|(_, line)| (2..=MOST_POINTS).contains(&line.len()))
+            && self.tolerance_m >= 0.0
+    }
 }
 
 impl Straying {
@@ -172,3 +179,5 @@ fn squared_distances<const N: usize>(xs: &[f32; N], ys: &[f32; N], line: &[[f32;
     }
     squares
 }
+
+record!(Peers => v2::Peers { usual, lines, tolerance_m, recording } if Self::is_sound);

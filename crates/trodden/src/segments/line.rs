@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::geo::Vec3;
+use crate::{Space, geo::Vec3, record, stored::v2};
 
 /// Lengths closer than this share are equal, so that rounding never decides which line is the longer.
 const SAME_LENGTH: f64 = 1e-6;
@@ -124,7 +124,18 @@ impl Line {
         let [a, b] = short.ends().map(to_nearer_end);
         perpendicular_m + angle_m + a.min(b)
     }
+
+    pub fn is_in(&self, space: Space) -> bool {
+        // No chord is longer than twice the radius.
+        space.contains_place(self.centre) && space.contains_place(self.heading * (self.length_m / 2.0))
+    }
+
+    fn is_sound(&self) -> bool {
+        self.heading.is_unit() && (0.0..=1e11).contains(&self.length_m)
+    }
 }
+
+record!(Line => v2::Line { centre, heading, length_m } if Self::is_sound);
 
 #[cfg(test)]
 mod tests {

@@ -1,12 +1,11 @@
 //! Finds where a path turns, by the minimum description length rule of TRACLUS (Lee, Han and Whang
 //! 2007): a chord stands for some steps as long as it takes fewer bits, with its errors, than they do.
 
-use serde::{Deserialize, Serialize};
-
 use super::{Line, Waypoint};
+use crate::stored::{Damaged, Recorded, v2};
 
 /// What a description costs.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Coding {
     /// Lengths up to this cost nothing. Without it, the cuts would depend on the unit of length.
     pub resolution_m: f64,
@@ -50,7 +49,7 @@ impl Coding {
 }
 
 /// The points of one path since its last cut.
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Default)]
 pub(crate) struct Partitioner(Vec<Waypoint>);
 
 impl Partitioner {
@@ -76,5 +75,17 @@ impl Partitioner {
 
     pub fn held(&self) -> &[Waypoint] {
         &self.0
+    }
+}
+
+impl Recorded for Partitioner {
+    type Record = Vec<v2::Waypoint>;
+
+    fn to_record(&self) -> Self::Record {
+        self.0.to_record()
+    }
+
+    fn from_record(record: Self::Record) -> Result<Self, Damaged> {
+        Vec::from_record(record).map(Self)
     }
 }

@@ -9,7 +9,10 @@ pub(crate) use self::{
     line::{Extent, Line},
     mdl::{Coding, Partitioner},
 };
-use crate::{DropReason, Dropped, Space, StreamRules, Time, TrackId, geo::Vec3, trips::clean::CleanFix};
+use crate::{
+    DropReason, Dropped, Space, StreamRules, Time, TrackId, geo::Vec3, record, stored::v2,
+    trips::clean::CleanFix,
+};
 
 /// MDL sees a track only each time that it has moved this many radii. Less is scatter, and would make
 /// segments too short for the distance to tell their directions apart.
@@ -45,7 +48,7 @@ pub(crate) struct Segment {
     pub speed_mps: f32,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Waypoint {
     pub place: Vec3,
     pub time: Time,
@@ -64,7 +67,7 @@ impl Waypoint {
 }
 
 /// Whose segments they are.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Owner {
     track: u64,
     object: u32,
@@ -92,7 +95,7 @@ pub(crate) struct Harvest {
 }
 
 /// The segmenting state of one track.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Segmenter {
     owner: Owner,
     /// The last fix to which the object had moved.
@@ -196,4 +199,32 @@ impl Segmenter {
     pub fn unsettled_since(&self) -> Option<Time> {
         self.partitioner.held().first().or(self.last.as_ref()).map(|point| point.time)
     }
+
+    pub fn unmoved(&self) -> usize {
+        self.unmoved
+    }
+
+    pub fn is_in(&self, space: Space) -> bool {
+        self.partitioner.held().iter().chain(&self.last).all(|point| space.contains_place(point.place))
+    }
+
+    fn is_sound(&self) -> bool {
+        self.partitioner.held().len() <= MOST_STEPS + 1
+    }
 }
+
+record!(enum Partition => v2::Partition { Mdl, Steps });
+
+record!(Segmenter => v2::Segmenter { owner, last, partitioner as since_last_cut, unmoved } if Self::is_sound);
+
+record!(Owner => v2::Owner { track, object });
+
+record!(Waypoint => v2::Waypoint { place, time as time_us });
+
+impl Segment {
+    fn is_sound(&self) -> bool {
+        self.speed_mps >= 0.0
+    }
+}
+
+record!(Segment => v2::Segment { line, time as time_us, track, object, speed_mps } if Self::is_sound);

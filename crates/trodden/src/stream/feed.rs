@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::StreamRules;
 use crate::{
-    DropReason, Dropped, Fix, Fixes, Time, TrackId,
+    DropReason, Dropped, Fix, Fixes, Space, Time, TrackId, record,
     segments::{Harvest, Segment, Segmenter},
+    stored::v2,
     trips::clean::{CleanFix, Cleaner},
 };
 
@@ -16,7 +16,7 @@ use crate::{
 const LOT_TRACKS: usize = 16;
 
 /// A track that has been heard from within the gap.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 struct OpenTrack {
     cleaner: Cleaner,
     segmenter: Segmenter,
@@ -26,7 +26,7 @@ struct OpenTrack {
 /// Cleaning and partitioning look ahead, so a segment is known only some fixes after its end. Finished
 /// segments wait here until no track can bring an earlier one. That makes their order, and so every
 /// result, the same however the fixes were split into pushes.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Feed {
     tracks: BTreeMap<TrackId, Box<OpenTrack>>,
     waiting: Vec<Segment>,
@@ -86,6 +86,17 @@ impl Feed {
             tie.sort_by_key(|(_, segment)| segment.track);
         }
         due.into_iter().map(|(_, segment)| *segment).collect()
+    }
+
+    /// Those that are held may yet be dropped.
+    pub(super) fn rows_dropped_or_held(&self) -> u128 {
+        let held = self.tracks.values().map(|open| (open.cleaner.held() + open.segmenter.unmoved()) as u128);
+        u128::from(self.dropped.total()) + held.sum::<u128>()
+    }
+
+    pub(super) fn is_in(&self, space: Space) -> bool {
+        self.tracks.values().all(|open| open.cleaner.space() == space && open.segmenter.is_in(space))
+            && self.waiting.iter().all(|segment| segment.line.is_in(space))
     }
 }
 
@@ -182,3 +193,7 @@ impl Work {
         self.cleaned.clear();
     }
 }
+
+record!(Feed => v2::Feed { tracks, waiting, now as now_us, dropped });
+
+record!(OpenTrack => v2::SegmentTrack { cleaner, segmenter, last_heard as last_heard_us });

@@ -5,14 +5,14 @@ mod rules;
 
 use std::borrow::Cow;
 
-use serde::{Deserialize, Serialize};
-
 pub(crate) use self::feed::Feed;
 pub use self::rules::{StreamOptions, StreamRules};
 use crate::{
     Corridor, CorridorOptions, Corridors, Dropped, Error, Fixes, Progress, Result, Tally, Time, corridors,
     micro::{MicroCluster, MicroClusters},
+    record,
     segments::Segment,
+    stored::{is_count, v2},
 };
 
 /// A large push is replayed in waves of about this many fixes, so that few segments exist at a time.
@@ -23,8 +23,8 @@ const MOST_WAVES: usize = 128;
 /// A bounded summary of all the movement pushed into it: the online phase of CC_TRS.
 ///
 /// The state is the micro-clusters, up to their cap, and a few fixes for each object heard from
-/// within the gap. It can be serialised, and it does not depend on how the fixes were split into pushes.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+/// within the gap. It can be [stored](crate::stored), and it does not depend on how the fixes were split into pushes.
+#[derive(Debug, Clone)]
 pub struct Stream {
     rules: StreamRules,
     feed: Feed,
@@ -154,7 +154,17 @@ impl Stream {
     pub fn has_untimed(&self) -> bool {
         self.has_untimed
     }
+
+    fn is_sound(&self) -> bool {
+        is_count(self.rows)
+            && self.feed.rows_dropped_or_held() <= u128::from(self.rows)
+            && self.feed.is_in(self.rules.space)
+            && self.clusters.all.len() <= self.rules.max_clusters.get()
+            && self.clusters.all.iter().all(|cluster| cluster.line.is_in(self.rules.space))
+    }
 }
+
+record!(Stream => v2::Stream { rules, feed, clusters, rows, has_untimed } if Self::is_sound);
 
 #[cfg(test)]
 mod tests;

@@ -5,7 +5,9 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Fixes, Length, Merging, Partition, Period, Policy, Setting, Space, Speed, SpeedLimit,
     geo::Vec3,
+    record,
     stats::{median, quantile, two_digits, weighted_quantile},
+    stored::v2,
     trips::sample::Sample,
 };
 
@@ -20,7 +22,7 @@ const ROUND_LIVES_S: [f64; 11] =
 const LIVES: f64 = 20.0;
 
 /// The user's wishes for the online phase. The default derives everything.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct StreamOptions {
     /// See [`StreamRules::radius`].
     pub radius: Option<Length>,
@@ -165,3 +167,13 @@ fn scatter_radius_m(sample: &Sample) -> f64 {
     // Longer kinks are the real turns of an animal with a fix an hour.
     if kink_m > step_m && kink_m < 30.0 && sample.pace_s().is_some() { 5.0 * kink_m } else { 0.0 }
 }
+
+record!(StreamOptions => v2::StreamOptions {
+    radius as radius_m, life as life_s, gap as gap_s, max_speed, partition, resolution as resolution_m,
+    policy, max_clusters, merging,
+});
+
+record!(StreamRules => v2::StreamRules {
+    space, radius as radius_m, life as life_s, gap as gap_s, speed_limit, partition,
+    resolution as resolution_m, policy, max_clusters, merging,
+});

@@ -4,7 +4,7 @@ use super::*;
 use crate::{
     Batch, DropReason, Fix, Length, Partition, Period, Point, Silent, Space, TrackId,
     simulate::{Scenario, Simulation, cab_name},
-    testing::{fixes, line, summary},
+    testing::{fixes, line, restored, stored_bytes, summary},
 };
 
 fn at_100_m() -> StreamOptions {
@@ -35,11 +35,11 @@ fn pushes_of_any_size_with_restarts_between_give_the_state_of_one_push() -> Resu
         }
         stream.push(batch.into(), &Silent)?;
         if number % 100 == 0 {
-            stream = postcard::from_bytes(&postcard::to_stdvec(&stream).unwrap()).unwrap();
+            stream = restored(&stream);
         }
     }
     stream.finish();
-    assert!(postcard::to_stdvec(&stream) == postcard::to_stdvec(&whole));
+    assert!(stored_bytes(&stream) == stored_bytes(&whole));
     Ok(())
 }
 

@@ -1,7 +1,8 @@
 //! Nearest neighbours by a vectorised scan in single precision. With dozens of columns, no tree does better.
 
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
-use serde::{Deserialize, Serialize};
+
+use crate::{record, stored::v2};
 
 /// Rows compared in one go: a full register at the widest.
 const LANES: usize = 16;
@@ -16,7 +17,7 @@ pub(crate) struct Hit {
 }
 
 /// Rows of numbers, laid out for scanning.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub(crate) struct Scanner {
     columns: usize,
     /// For each block of [`LANES`] rows, one entry a column. Spare lanes are infinitely far away.
@@ -96,6 +97,20 @@ impl Scanner {
             }
         }
     }
+
+    /// Whether it holds just so many rows of finite numbers.
+    pub fn has_size(&self, rows: usize, columns: usize) -> bool {
+        let is_right =
+            |row: usize, value: f32| if row < rows { value.is_finite() } else { value == f32::INFINITY };
+        self.columns == columns
+            && self.blocks.len() == rows.div_ceil(LANES) * columns
+            && (0..rows.next_multiple_of(LANES))
+                .all(|row| (0..columns).all(|column| is_right(row, self.value(row, column))))
+    }
+
+    fn is_sound(&self) -> bool {
+        self.columns > 0 && self.blocks.len().is_multiple_of(self.columns)
+    }
 }
 
 #[inline(always)]
@@ -110,3 +125,5 @@ fn insert(sorted: &mut Vec<Hit>, hit: Hit, limit: usize) {
     }
     sorted[place] = hit;
 }
+
+record!(Scanner => v2::FeatureBlocks { columns } unbounded { blocks } if Self::is_sound);

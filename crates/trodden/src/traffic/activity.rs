@@ -2,7 +2,7 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Time;
+use crate::{Time, record, stored::v2};
 
 /// When something was seen: the first and last time, and which of up to 64 equal slots between them.
 ///
@@ -118,6 +118,15 @@ impl Activity {
         }
         slots
     }
+
+    fn is_sound(&self) -> bool {
+        let is_instant = |micros| Time::STORED_US.contains(&micros);
+        let last_slot = || (self.last_us >> self.shift()) - (self.first_us >> self.shift());
+        is_instant(self.first_us)
+            && is_instant(self.last_us)
+            && self.first_us <= self.last_us
+            && (self.slots == 0 || (self.slots & 1 == 1 && i64::from(self.slots.ilog2()) == last_slot()))
+    }
 }
 
 /// The places of the set bits, lowest first.
@@ -128,6 +137,8 @@ fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
         lowest
     })
 }
+
+record!(Activity => v2::Activity { first_us, last_us, slots } if Self::is_sound);
 
 #[cfg(test)]
 mod tests {

@@ -6,7 +6,7 @@ mod objects;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::{activity::Activity, objects::Objects};
-use crate::segments::Segment;
+use crate::{record, segments::Segment, stored::v2};
 
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
 pub(crate) struct Traffic {
@@ -41,4 +41,10 @@ impl Traffic {
     pub fn speed_mps(&self) -> Option<f64> {
         (self.timed_m > 0.0).then(|| self.speed_sum / self.timed_m)
     }
+
+    fn is_sound(&self) -> bool {
+        self.timed_m >= 0.0 && self.speed_sum >= 0.0
+    }
 }
+
+record!(Traffic => v2::Traffic { objects, activity, timed_m, speed_sum } if Self::is_sound);

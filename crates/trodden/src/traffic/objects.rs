@@ -1,6 +1,8 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use crate::stored::{Damaged, Recorded, checked};
+
 /// Counts up to this are exact. Larger ones have a standard error of 9%.
 const KEPT: usize = 128;
 
@@ -33,6 +35,19 @@ impl Objects {
         self.0.get(KEPT - 1).map_or(self.0.len(), |&highest| {
             KEPT.max(((KEPT - 1) as f64 * f64::from(u32::MAX) / f64::from(highest)) as usize)
         })
+    }
+}
+
+impl Recorded for Objects {
+    type Record = Vec<u32>;
+
+    fn to_record(&self) -> Self::Record {
+        self.0.to_vec()
+    }
+
+    fn from_record(record: Self::Record) -> Result<Self, Damaged> {
+        let hashes = checked(record, |hashes| hashes.len() <= KEPT && hashes.is_sorted_by(|a, b| a < b))?;
+        Ok(Self(hashes.into_iter().collect()))
     }
 }
 

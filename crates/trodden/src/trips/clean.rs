@@ -5,10 +5,8 @@
 //! chain may contain an impossible step, at a price: a receiver that was moved while off, or that
 //! corrects itself for good, must not lose the rest of its track.
 
-use serde::{Deserialize, Serialize};
-
 use super::{SpeedLimit, origin::OriginFilter};
-use crate::{DropReason, Dropped, Fix, Space, Time};
+use crate::{DropReason, Dropped, Fix, Space, Time, record, stored::v2};
 
 /// Fixes held at most. When the window is full, its older half is settled.
 const WINDOW: usize = 32;
@@ -20,7 +18,7 @@ const SCATTER_M: f64 = 50.0;
 const STALE_S: f64 = 60.0;
 
 /// A fix that passed the cleaner.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct CleanFix {
     pub fix: Fix,
     /// The distance from the fix before.
@@ -29,7 +27,7 @@ pub(crate) struct CleanFix {
     pub relocated: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 struct Held {
     fix: Fix,
     /// When the track first reported this very position.
@@ -37,7 +35,7 @@ struct Held {
 }
 
 /// The cleaning state of one track. Fixes must come in time order.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Cleaner {
     space: Space,
     limit: Option<SpeedLimit>,
@@ -211,6 +209,24 @@ impl Cleaner {
         });
         steady.fold(0.0, f64::max)
     }
+
+    pub fn space(&self) -> Space {
+        self.space
+    }
+
+    /// The fixes that are neither kept nor dropped yet.
+    pub fn held(&self) -> usize {
+        self.window.len() + usize::from(self.origin.held().is_some())
+    }
+
+    /// All that it remembers.
+    pub(super) fn fixes(&self) -> impl Iterator<Item = Fix> {
+        self.window.iter().chain(&self.last_kept).map(|held| held.fix).chain(self.origin.held())
+    }
+
+    fn is_sound(&self) -> bool {
+        self.window.len() < WINDOW && self.fixes().all(|fix| self.space.contains(fix.position))
+    }
 }
 
 #[inline]
@@ -221,3 +237,15 @@ fn is_possible(from: &Held, to: &Held, step_m: f64, limit_mps: f64) -> bool {
     let stale_s = from.fix.time.seconds_since(from.here_since).min(STALE_S);
     step_m <= SCATTER_M + limit_mps * (to.fix.time.seconds_since(from.fix.time) + stale_s)
 }
+
+impl CleanFix {
+    fn is_sound(&self) -> bool {
+        self.step_m >= 0.0
+    }
+}
+
+record!(CleanFix => v2::CleanFix { fix, step_m, relocated } if Self::is_sound);
+
+record!(Held => v2::HeldFix { fix, here_since as here_since_us });
+
+record!(Cleaner => v2::Cleaner { space, limit as speed_limit, origin, last_kept, window } if Self::is_sound);

@@ -2,13 +2,12 @@
 
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
-use serde::{Deserialize, Serialize};
 
 use super::{Cleaner, Splitter, TripRules, Trips, clean::CleanFix};
-use crate::{Dropped, Fix, Fixes, Period, Space, Time, TrackId, fixes::TrackStates};
+use crate::{Dropped, Fix, Fixes, Period, Space, Time, TrackId, fixes::TrackStates, record, stored::v2};
 
 /// The trips under way. Where they end does not depend on how the fixes were split into pushes.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub(crate) struct Cutter {
     space: Space,
     rules: TripRules,
@@ -17,7 +16,7 @@ pub(crate) struct Cutter {
 }
 
 /// What keeps the state bounded.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy)]
 pub(crate) struct Limits {
     /// A track that is silent for longer is closed and forgotten.
     pub silence: Option<Period>,
@@ -25,7 +24,7 @@ pub(crate) struct Limits {
     pub trip_fixes: usize,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 struct OpenTrack {
     cleaner: Cleaner,
     splitter: Splitter,
@@ -107,4 +106,29 @@ impl Cutter {
             splitter.finish(&mut keep, dropped);
         }
     }
+
+    pub fn space(&self) -> Space {
+        self.space
+    }
+
+    fn is_sound(&self) -> bool {
+        self.tracks
+            .states()
+            .all(|open| open.cleaner.space() == self.space && open.splitter.space() == self.space)
+    }
 }
+
+record!(Cutter => v2::TripCutter { space, rules, limits, tracks } if Self::is_sound);
+
+record!(Limits => v2::TripLimits { silence as silence_s, trip_fixes });
+
+impl OpenTrack {
+    fn is_sound(&self) -> bool {
+        let mut fixes = self.cleaner.fixes().chain(self.splitter.fixes());
+        fixes.all(|fix| (fix.tag as usize) < self.attributes.len().max(1))
+    }
+}
+
+record!(OpenTrack => v2::TripTrack {
+    cleaner, splitter, last_heard as last_heard_us, attributes,
+} if Self::is_sound);

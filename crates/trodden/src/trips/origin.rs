@@ -1,14 +1,12 @@
 //! Receivers with no signal report 0, 0. That is also a place at sea, which a track may cross.
 
-use serde::{Deserialize, Serialize};
-
-use crate::{DropReason, Dropped, Fix, Point};
+use crate::{DropReason, Dropped, Fix, Point, record, stored::v2};
 
 /// A fix at 0, 0 is real if the one before or after it lies within this many degrees.
 const NEAR_DEGREES: f64 = 1.0;
 
 /// Drops the fixes of a lon/lat track that lie at 0, 0 with no neighbour nearby.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub(super) struct OriginFilter {
     came_from_nearby: bool,
     /// A fix at 0, 0 that the next one may yet vouch for.
@@ -48,3 +46,5 @@ impl OriginFilter {
         }
     }
 }
+
+record!(OriginFilter => v2::OriginFilter { came_from_nearby, held });

@@ -2,8 +2,9 @@ use serde::{Deserialize, Serialize};
 
 use super::sample::Sample;
 use crate::{
-    Fixes, Length, Period, Setting, Speed,
+    Fixes, Length, Period, Setting, Speed, record,
     stats::{quantile, two_digits},
+    stored::v2,
 };
 
 /// A trot. Slow animals sampled by the hour hide their real pace, so no derived limit is lower.
@@ -122,3 +123,9 @@ impl SpeedLimit {
         Some(Self { speed, yields: setting == Setting::Auto })
     }
 }
+
+record!(TripRules => v2::TripRules { speed_limit, by_flag, unmarked, gap as gap_s, stop });
+
+record!(SpeedLimit => v2::SpeedLimit { speed as speed_mps, yields });
+
+record!(Stop => v2::Stop { duration as duration_s, radius as radius_m });

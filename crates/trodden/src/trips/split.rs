@@ -1,15 +1,13 @@
 //! Cuts one cleaned track into trips.
 
-use serde::{Deserialize, Serialize};
-
 use super::{Stop, TripRules, clean::CleanFix};
-use crate::{DropReason, Dropped, Period, Space};
+use crate::{DropReason, Dropped, Fix, Period, Space, record, stored::v2};
 
 /// The share of the stop radius within which the object has arrived, or has not yet left.
 const AT_REST: f64 = 0.25;
 
 /// The cutting state of one track: the trip that is under way.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Splitter {
     space: Space,
     by_flag: bool,
@@ -104,7 +102,7 @@ impl Splitter {
             let arrival = self.arrival(latest, stop);
             dropped.add(DropReason::Stationary, self.open.drain(arrival + 1..).count());
             // A track that starts at rest has no trip before its first stop.
-            self.berth = Some(anchor).filter(|_| self.anchor == 0);
+            self.berth = (self.anchor == 0).then_some(anchor);
             self.finish(keep, dropped);
             self.open.push(latest);
             self.berth = Some(latest);
@@ -131,4 +129,23 @@ impl Splitter {
             self.open.iter().all(is_near)
         })
     }
+
+    pub(super) fn space(&self) -> Space {
+        self.space
+    }
+
+    /// All that it remembers.
+    pub(super) fn fixes(&self) -> impl Iterator<Item = Fix> {
+        self.open.iter().chain(&self.berth).map(|clean| clean.fix)
+    }
+
+    fn is_sound(&self) -> bool {
+        self.anchor < self.open.len().max(1)
+            && (self.berth.is_none() || (self.anchor == 0 && !self.open.is_empty()))
+            && self.fixes().all(|fix| self.space.contains(fix.position))
+    }
 }
+
+record!(Splitter => v2::Splitter {
+    space, by_flag, marked, gap as gap_s, stop, open, anchor, berth as standing_at,
+} if Self::is_sound);

@@ -4,7 +4,7 @@ use rand::{SeedableRng, seq::SliceRandom};
 use super::*;
 use crate::{
     Batch, DropReason, Dropped, Fix, Point, Setting, Silent, Space, Time, TrackId,
-    testing::{default_trips, fixes, seeded},
+    testing::{default_trips, fixes, restored, seeded},
 };
 
 type Row = (&'static str, f64, f64, f64);
@@ -182,7 +182,7 @@ proptest! {
         let mut keep = |trip: &[_]| found.push(trip.len());
         fixes.load_track(0, &mut raw, &mut dropped);
         for fix in raw.into_iter().map(Some).chain([None]) {
-            state = postcard::from_bytes(&postcard::to_stdvec(&state)?)?;
+            state = restored(&state);
             match fix {
                 Some(fix) => state.0.push(fix, &mut cleaned, &mut dropped),
                 None => state.0.finish(&mut cleaned, &mut dropped),

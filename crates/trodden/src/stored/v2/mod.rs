@@ -1,0 +1,14 @@
+//! Format 2, the current one. A record that is defined here takes the place of its namesake in format 1.
+
+#![expect(missing_docs, reason = "a field is explained at its working type")]
+
+mod basics;
+mod live;
+mod stream;
+
+pub use self::{
+    basics::{Batch, Dropped},
+    live::{Clock, Engines, Phase, Reorder, WarmUp, Watch, WatchOptions},
+    stream::{Feed, MicroCluster, MicroClusters, Stream, Traffic},
+};
+pub use super::v1::*;
