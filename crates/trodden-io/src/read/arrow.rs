@@ -20,7 +20,6 @@ use super::{
     plan::{Coordinates, Header, Plan, SAMPLE_ROWS},
     row::{Cell, RowParser, geometry::is_line},
 };
-use crate::Error;
 
 /// Rows that one thread parses at a time.
 pub(super) const BATCH_ROWS: usize = 1 << 15;
@@ -237,13 +236,5 @@ fn geoarrow_geometry(schema: &Schema) -> Option<(String, Result<Crs, String>)> {
 
 fn declared_crs(crs: &Value) -> Result<Crs, String> {
     // An absent system means lon/lat. A null one is unknown, and the range of the values must tell.
-    match crs {
-        Value::Null => Ok(Crs::LonLat),
-        crs => {
-            let code = &crs["id"]["code"];
-            let name = code.as_u64().map(|code| format!("EPSG:{code}"));
-            let name = name.as_deref().or(code.as_str()).or(crs["name"].as_str()).or(crs.as_str());
-            name.unwrap_or("of the file").parse().map_err(|error: Error| error.to_string())
-        }
-    }
+    Ok(Crs::from_declared(crs)?.unwrap_or(Crs::LonLat))
 }
