@@ -34,9 +34,11 @@ class Sample:
         table = pa.table({"trip": ["a"] * len(self.x), "x": self.x, "y": self.y})
         trips = trodden.trips(table, x="x", y="y", crs=crs, threads=1)
         found = shapely.get_coordinates(shapely.from_wkb(trips["geometry"].to_pylist()))
-        if len(found) != len(self.x):
+        if len(found) < len(self.x):
             return np.inf
-        return float(EARTH.inv(self.lon, self.lat, *found.T)[2].max())
+        # A line gains corners where it crosses the antimeridian, so each place takes the nearest.
+        pairs = np.broadcast_arrays(self.lon[:, None], self.lat[:, None], *found.T)
+        return float(EARTH.inv(*(side.copy() for side in pairs))[2].min(axis=1).max())
 
 
 def epsg_codes() -> list[int]:

@@ -105,3 +105,8 @@ def test_wkt_is_read_by_its_code(code: int, version: str) -> None:
 def test_a_bound_system_brings_its_own_shift() -> None:
     system = pyproj.CRS("+proj=utm +zone=33 +ellps=bessel +towgs84=577,90,463,5.1,1.4,5.2,2.4")
     assert sample_near(system, 14.4, 48.2).error_m(system.to_json()) < 0.1
+
+
+@pytest.mark.parametrize("name", ["EPSG:7415", "EPSG:28992+5709", "EPSG:28992+5773"])
+def test_compound_projjson_is_read_by_its_horizontal_part(name: str) -> None:
+    assert epsg_sample(28992).error_m(pyproj.CRS(name).to_json()) < 1

@@ -101,7 +101,21 @@ impl Definition {
         if self.get("datum") == Some("NAD27") && self.get("towgs84").is_none() {
             return Err("needs a grid file, or +towgs84 in its place".into());
         }
+        if self.has_foreign_ellipsoid() {
+            return Err("has an ellipsoid that does not fit its datum".into());
+        }
         Ok(())
+    }
+
+    /// PROJ and proj4rs settle such a clash in different ways, up to 21 km apart.
+    fn has_foreign_ellipsoid(&self) -> bool {
+        let has_any = |names| self.0.keys().any(|name| is_among(names, name));
+        let is_sphere = has_any("R R_A R_V R_a R_g R_h") || (has_any("a") && self.get("a") == self.get("b"));
+        match self.get("datum") {
+            Some(_) if is_sphere || has_any("a b rf f es e") => true,
+            Some("WGS84" | "NAD83") => !matches!(self.get("ellps"), None | Some("WGS84" | "GRS80")),
+            _ => is_sphere && has_any("towgs84") && !has_any("nadgrids"),
+        }
     }
 
     fn is_unshifted(&self) -> bool {

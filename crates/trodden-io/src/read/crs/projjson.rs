@@ -11,7 +11,10 @@ pub(super) fn read(system: &Value) -> Result<Crs, Reason> {
 /// `shift` is the `+towgs84` of an enclosing bound system.
 fn read_shifted(system: &Value, shift: Option<&str>) -> Result<Crs, Reason> {
     match system["type"].as_str() {
-        Some("CompoundCRS") if system["components"].is_array() => {
+        // The parts have no codes if the whole has one.
+        Some("CompoundCRS")
+            if !epsg_code(system).is_some_and(epsg::is_known) && system["components"].is_array() =>
+        {
             read_shifted(&system["components"][0], shift)
         }
         Some("BoundCRS") => read_shifted(&system["source_crs"], bound_shift(system).as_deref()),

@@ -57,7 +57,9 @@ impl<'a> Node<'a> {
     fn to_crs(&self) -> Result<Crs, Reason> {
         if self.is(&["COMPD_CS", "COMPOUNDCRS", "BOUNDCRS", "SOURCECRS"]) {
             let horizontal = self.children.iter().find(|child| !child.children.is_empty());
-            return horizontal.ok_or("has no horizontal part")?.to_crs();
+            // WKT 2 leaves out the codes of the parts if the whole has one.
+            let crs = horizontal.ok_or("has no horizontal part")?.to_crs();
+            return crs.or_else(|reason| self.by_code().unwrap_or(Err(reason)));
         }
         if self.is(&["LOCAL_CS", "ENGCRS", "ENGINEERINGCRS"]) {
             return self
@@ -65,15 +67,17 @@ impl<'a> Node<'a> {
                 .then_some(Crs::Planar)
                 .ok_or_else(|| "is local, and not in metres".into());
         }
-        match self
-            .child(&["AUTHORITY", "ID"])
-            .map(|id| name::read(&format!("{}:{}", id.value(0), id.value(1))))
-        {
+        match self.by_code() {
             Some(Ok(crs)) => Ok(crs),
             _ if self.is_plain_wgs84() => Ok(Crs::LonLat),
             Some(refused) => refused,
             None => Err("is WKT with no EPSG code".into()),
         }
+    }
+
+    fn by_code(&self) -> Option<Result<Crs, Reason>> {
+        let id = self.child(&["AUTHORITY", "ID"])?;
+        Some(name::read(&format!("{}:{}", id.value(0), id.value(1))))
     }
 
     fn is_plain_wgs84(&self) -> bool {
