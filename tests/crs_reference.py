@@ -69,7 +69,10 @@ def epsg_sample(code: int) -> Sample:
     # Outside the areas of a datum's shifts, as at sea, PROJ makes none. That is no right answer.
     is_shifted = abs(y * np.degrees(geodetic.axis_info[0].unit_conversion_factor) - lat) > 1e-9
     counts = is_shifted | ~is_shifted[0]
-    if system.is_projected:
+    if not is_shifted[0] and geodetic.ellipsoid.semi_major_metre != EARTH.a:
+        # Told the system's own area, PROJ may yet choose a shift. This way is too slow for every code.
+        x, y = pyproj.Transformer.from_crs(4326, system, always_xy=True).transform(lon, lat, errcheck=True)
+    elif system.is_projected:
         x, y = pyproj.Transformer.from_crs(geodetic, system, always_xy=True).transform(x, y, errcheck=True)
     counts[1] |= counts.sum() == 1
     return Sample(lon[counts], lat[counts], x[counts], y[counts])
