@@ -1,13 +1,19 @@
 """Files go to and from GeoPandas, GDAL and PROJ."""
 
 import io
+import json
 
 import geopandas as gpd
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pyogrio
 import pyproj
 import pytest
+
+import trodden
 
 
 def table(csv):
@@ -29,7 +35,7 @@ def test_geopandas_opens_the_output_and_trodden_reads_it_back(cli, name):
     trips = gpd.read_parquet(name) if name.endswith("parquet") else gpd.read_file(name)
 
     assert trips.crs.equals(4326, ignore_axis_order=True)
-    assert list(trips.columns) == [*expected.columns, "geometry"]
+    assert list(trips.columns) == [*expected.columns, "times", "geometry"]
     for column in ["trip", "score", "flagged"]:
         assert list(trips[column]) == list(expected[column])
     assert list(trips["start_time"]) == list(pd.to_datetime(expected["start_time"]))
@@ -69,3 +75,34 @@ def test_projected_input_agrees_with_proj(cli, crs, lon, lat):
     pd.DataFrame({"trip": 1, "x": x, "y": y}).to_csv("in.csv")
     cli("trips", "in.csv", "--crs", crs, "-o", "out.geojson")
     np.testing.assert_allclose(gpd.read_file("out.geojson").get_coordinates(), line, atol=2e-7, rtol=0)
+
+
+@pytest.mark.usefixtures("fixes")
+def test_geopandas_opens_the_output_after_a_pass_through_pyarrow(cli):
+    cli("trips", "fleet.csv", "-o", "out.parquet")
+    pq.write_table(pq.read_table("out.parquet").slice(0, 5), "five.parquet")
+    assert gpd.read_parquet("five.parquet").geom_type.tolist() == ["LineString"] * 5
+
+
+@pytest.mark.parametrize("kind", ["geopandas", "pandas", "polars", "pyarrow"])
+def test_the_outliers_of_trips_are_those_of_their_fixes(fixes, kind):
+    plain = pd.read_csv("fleet.csv")
+    data = {"geopandas": fixes, "pandas": plain, "polars": pl.from_pandas(plain), "pyarrow": pa.table(plain)}
+    trips = trodden.trips(data[kind])
+    of_fixes, of_trips = (trodden.outliers.details(one, single_group=True) for one in (data[kind], trips))
+    assert of_trips.summary["flagged"] == of_fixes.summary["flagged"]
+    assert sorted(np.asarray(of_trips.table["duration_s"])) == sorted(np.asarray(trips["duration_s"]))
+
+
+def test_trips_in_geopandas_can_be_written_to_any_file(fixes):
+    trips = trodden.trips(fixes)
+    trips.to_parquet("out.parquet")
+    assert len(gpd.read_parquet("out.parquet")) == len(json.loads(trips.to_json(default=str))["features"]) == 60
+    for name in ["out.gpkg", "out.geojson"]:
+        trips.to_file(name)
+        assert len(gpd.read_file(name)) == 60
+
+
+def test_geoarrow_lines_are_read(cli, fixes):
+    trodden.trips(fixes).to_parquet("lines.parquet", geometry_encoding="geoarrow")
+    assert cli("trips", "lines.parquet") == cli("trips", "fleet.csv")

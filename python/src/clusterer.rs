@@ -12,14 +12,14 @@ use trodden::{
 };
 use trodden_cli::CorridorSettings;
 use trodden_io::{
-    ArrowTable, Stored, Summary, TableDecoder,
+    ArrowTable, Stored, Summary, TableDecoder, loss_warning, message, option,
     tables::{self, CorridorSet},
 };
 
 use crate::{
     arrow::{PyBatches, PyTable, py_table, table},
     command::{decoder, roles},
-    error::exception,
+    error::{exception, with_keywords},
     work::in_parallel,
 };
 
@@ -93,17 +93,17 @@ impl Clusterer {
 
     #[getter]
     fn roles(&self) -> BTreeMap<String, String> {
-        roles(self.decoder.columns().0)
+        roles(self.decoder.roles())
     }
 
     /// The names of the columns that are read.
     #[getter]
     fn columns(&self) -> Vec<String> {
-        self.decoder.columns().1
+        self.decoder.columns(&self.head)
     }
 
-    /// Returns how many rows so far were late, and how many there were.
-    fn learn(&self, py: Python<'_>, rows: PyTable, sort: bool) -> PyResult<(u64, u64)> {
+    /// Returns what the user should hear of the rows so far, each with its topic.
+    fn learn(&self, py: Python<'_>, rows: PyTable, sort: bool) -> PyResult<Vec<(&'static str, String)>> {
         let (decoder, state, rows) = (Arc::clone(&self.decoder), Arc::clone(&self.state), table(NAME, rows));
         in_parallel(py, move || {
             let batches = decoder.decode(&rows, 0)?.batches;
@@ -112,7 +112,18 @@ impl Clusterer {
                 batches.iter().try_for_each(|rows| watch.take(0, rows))?;
                 watch.advance(&[]);
                 let standing = watch.standing();
-                Ok((standing.dropped.count(DropReason::Late), standing.read()))
+                let late = standing.dropped.count(DropReason::Late);
+                let read = standing.read();
+                let lateness = (100 * late > read).then(|| {
+                    message!["{late} of {read} fixes came too late; learn them in time order, all objects together, or raise ", option("lateness")]
+                });
+                let losses = loss_warning(standing.used + standing.waiting, standing.dropped);
+                let all =
+                    [("layout", decoder.warnings().first().cloned()), ("late", lateness), ("losses", losses)];
+                Ok(all
+                    .into_iter()
+                    .filter_map(|(topic, words)| Some((topic, with_keywords(&words?.to_string()))))
+                    .collect())
             })
         })
     }

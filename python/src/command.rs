@@ -11,7 +11,7 @@ use trodden_io::{ArrowTable, ReadOptions, Role, TableDecoder};
 
 use crate::{
     arrow::{PyBatches, PyTable, table},
-    error::with_keywords,
+    error::{exception, with_keywords},
     model::Model,
     work::interruptible,
 };
@@ -22,7 +22,7 @@ pub(crate) fn decoder(head: &ArrowTable, reading: &ReadOptions) -> anyhow::Resul
 }
 
 pub(crate) fn roles(roles: Vec<(Role, String)>) -> BTreeMap<String, String> {
-    roles.into_iter().map(|(role, column)| (role.name(), column)).collect()
+    roles.into_iter().map(|(role, column)| (role.name().to_owned(), column)).collect()
 }
 
 /// What a command has made.
@@ -93,6 +93,13 @@ pub(crate) fn call(
 #[pyfunction]
 pub(crate) fn as_text(column: PyTable) -> Vec<String> {
     table("", column).as_text().concat()
+}
+
+/// A time zone as Arrow and Spark write it.
+#[pyfunction]
+pub(crate) fn zone_name(zone: &str) -> PyResult<String> {
+    Ok(trodden_io::zone_name(&trodden_io::parse_timezone(zone).map_err(exception)?)
+        .unwrap_or_else(|| zone.to_owned()))
 }
 
 /// The command line itself. It returns the exit code.

@@ -16,7 +16,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         clusterer::Clusterer,
-        command::{Products, as_text, call, main, options_of},
+        command::{Products, as_text, call, main, options_of, zone_name},
         detector::{Detector, centre_and_unit, threshold},
         error::InputError,
         features::{FeatureModel, Lines},

@@ -12,7 +12,7 @@ use trodden_io::{ArrowTable, sharded};
 use crate::{
     arrow::{PyBatches, PyTable, py_table, table},
     command::{decoder, roles},
-    error::exception,
+    error::{exception, with_keywords},
     model::Model,
 };
 
@@ -125,13 +125,13 @@ impl Job {
 
     #[getter]
     fn roles(&self) -> BTreeMap<String, String> {
-        roles(self.shared.decoder.columns().0)
+        roles(self.shared.decoder.roles())
     }
 
     /// The names of the columns that are read.
     #[getter]
     fn columns(&self) -> Vec<String> {
-        self.shared.decoder.columns().1
+        self.shared.decoder.columns(&self.head)
     }
 
     fn result_columns(&self, step_name: &str) -> PyResult<PyBatches> {
@@ -140,6 +140,10 @@ impl Job {
 
     fn corridors(&self) -> PyResult<PyBatches> {
         self.shared.corridors().map(PyBatches).map_err(exception)
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.shared.warnings().iter().map(|warning| with_keywords(&warning.to_string())).collect()
     }
 
     fn summary(&self) -> PyResult<String> {

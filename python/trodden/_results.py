@@ -64,7 +64,7 @@ class Restorer:
         if like.tz is not None:
             return times.cast(pa.timestamp("us", like.tz))
         # Times with no zone were read as wall-clock times, and go back as such.
-        zone = as_text(self.options.get("timezone") or "UTC")
+        zone = _native.zone_name(as_text(self.options.get("timezone") or "UTC"))
         return (
             times.cast(pa.timestamp("us"))
             if zone == "UTC"

@@ -23,13 +23,14 @@ class StreamClusterer:
     from the first fixes.
     """
 
+    _warned_of: frozenset[str] = frozenset()
+
     def __init__(self, **options: Unpack[_options.Streaming]) -> None:
         check_keywords(options, _options.Streaming)
         _native.Clusterer.check(as_arguments(options))
         self.options = options
         self._engine: _native.Clusterer | None = None
         self._shape = Shape()
-        self._has_warned = False
         self._rows: list[dict[str, Any]] = []
 
     def learn_one(self, x: Mapping[str, Any]) -> None:
@@ -65,7 +66,7 @@ class StreamClusterer:
         return self._engine, self._engine.corridors(
             as_arguments(
                 {
-                    "timezone": self.options.get("timezone") or self._shape.zone(self._engine.roles["time"]),
+                    "timezone": self.options.get("timezone") or self._shape.zone(self._engine.roles.get("time")),
                     **options,
                 }
             )
@@ -74,11 +75,10 @@ class StreamClusterer:
     def _learn(self, rows: pa.Table, told: Mapping[str, object], *, sort: bool) -> None:
         if self._engine is None:
             self._engine = _native.Clusterer(as_arguments({**told, **self.options}), copy_of_head(rows))
-        late, read = self._engine.learn(rows, sort)
-        if 100 * late > read and not self._has_warned:
-            self._has_warned = True
-            advice = "learn them in time order, all objects together, or raise lateness="
-            warnings.warn(f"{late} of {read} fixes came too late; {advice}", stacklevel=3)
+        for topic, warning in self._engine.learn(rows, sort):
+            if topic not in self._warned_of:
+                self._warned_of |= {topic}
+                warnings.warn(warning, stacklevel=3)
 
     def _flush(self) -> None:
         rows, self._rows = self._rows, []

@@ -1,3 +1,5 @@
+use crate::{Message, message};
+
 /// Why reading or writing stopped.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -18,19 +20,28 @@ pub enum Error {
         /// The file and, where there is one, the line.
         place: String,
         /// The cause and the remedy.
-        problem: String,
+        problem: Message,
     },
     /// An option cannot be used.
     #[error("{0}")]
-    Option(String),
+    Option(Message),
     /// The algorithms refused, or the work was cancelled.
     #[error(transparent)]
     Core(#[from] trodden::Error),
 }
 
 impl Error {
-    pub(crate) fn input(place: impl std::fmt::Display, problem: impl std::fmt::Display) -> Self {
-        Self::Input { place: place.to_string(), problem: problem.to_string() }
+    /// The cause and the remedy, with the options in them as data.
+    pub fn message(&self) -> Message {
+        match self {
+            Self::Input { place, problem } => message!["{place}: ", problem.clone()],
+            Self::Option(problem) => problem.clone(),
+            Self::Io { .. } | Self::Core(_) => self.to_string().into(),
+        }
+    }
+
+    pub(crate) fn input(place: impl std::fmt::Display, problem: impl Into<Message>) -> Self {
+        Self::Input { place: place.to_string(), problem: problem.into() }
     }
 
     pub(crate) fn reading(name: impl std::fmt::Display, cause: impl Into<std::io::Error>) -> Self {

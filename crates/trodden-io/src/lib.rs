@@ -4,6 +4,8 @@
 //! [`Table`], which an [`Output`] writes in any [`TableFormat`].
 
 mod error;
+mod losses;
+mod message;
 mod model;
 mod read;
 mod records;
@@ -15,10 +17,12 @@ mod within;
 mod write;
 
 pub use error::{Error, Result};
+pub use losses::loss_warning;
+pub use message::{Message, OptionMention, option, setting};
 pub use model::SavedModel;
 pub use read::{
     ArrowTable, BoundingBox, Crs, Decoded, Filter, Input, LineDecoder, ReadOptions, Role, TableDecoder,
-    TimeFormat, parse_encoding, parse_flag, parse_time_range, parse_timezone, read, read_tables,
+    TimeFormat, parse_encoding, parse_flag, parse_time_range, parse_timezone, read, read_tables, zone_name,
 };
 pub use stored::Stored;
 pub use summary::Summary;

@@ -1,6 +1,6 @@
 use trodden::{Model, Space, record};
 
-use crate::{Error, Result, Stored, Within, records};
+use crate::{Error, Result, Stored, Within, message, option, records};
 
 /// What a model file holds.
 #[derive(Debug, Clone)]
@@ -17,11 +17,9 @@ impl SavedModel {
     /// # Errors
     /// If it learned from others.
     pub fn check_space(&self, space: Space) -> Result<()> {
-        let problem = format!(
-            "its coordinates are {}, and the input's are {}; check --crs",
-            self.model.space().name(),
-            space.name()
-        );
+        let [own, other] = [self.model.space(), space].map(Space::name);
+        let problem =
+            message!["its coordinates are {own}, and the input's are {other}; check ", option("crs")];
         if space == self.model.space() { Ok(()) } else { Err(Error::input("the model", problem)) }
     }
 }
@@ -30,7 +28,7 @@ impl Stored for SavedModel {
     const NOUN: &str = "model";
     const REMEDY: &str = "copy it again, or make a new one with --save-model";
     const MAGIC: [u8; 8] = *b"TRODDENM";
-    type Format1 = records::SavedModel;
+    type Format1 = records::SavedModelV1;
 }
 
 record!(SavedModel => records::SavedModel { model, within });

@@ -11,7 +11,7 @@ use trodden::{
     sharded::{self, Goal, Parcel, Plan, Product, Step, Worker},
 };
 
-use crate::{ArrowTable, Error, Result, Summary, TableDecoder, Within, tables};
+use crate::{ArrowTable, Error, Message, Result, Summary, TableDecoder, Within, loss_warning, tables};
 
 /// Parcels in one batch.
 const BATCH_PARCELS: usize = 4096;
@@ -108,6 +108,12 @@ impl Job {
     pub fn corridors(&self) -> Result<Vec<RecordBatch>> {
         let found = self.plan.corridors.as_ref().map_or(&[][..], |(found, ..)| &found.all);
         tables::corridors(&[tables::CorridorSet::of(found)], self.plan.space).to_arrow().map_err(damaged)
+    }
+
+    /// What the user should hear of the layout and of the dropped rows.
+    pub fn warnings(&self) -> Vec<Message> {
+        let losses = loss_warning(self.plan.account.used, self.plan.account.dropped);
+        self.decoder.warnings().iter().cloned().chain(losses).collect()
     }
 
     /// The account of the run so far, but for the counts of scored and flagged trips.

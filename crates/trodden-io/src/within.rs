@@ -10,7 +10,7 @@ use trodden::{
     stored::{Damaged, Recorded},
 };
 
-use crate::{Error, Result, records};
+use crate::{Error, Result, message, records, setting};
 
 /// Each value has its own set of corridors, and a pass over the fixes.
 const MOST_SETS: usize = 256;
@@ -100,10 +100,10 @@ impl Within {
     /// If no fix has a value, or if there are too many values.
     pub fn split(&self, fixes: &Fixes) -> Result<Vec<(String, Fixes)>> {
         let too_many = || {
-            Error::Option(format!(
-                "--within {} has over {MOST_SETS} values; choose a column of kinds, such as the vessel type",
-                self.key
-            ))
+            Error::Option(message![
+                setting("within", &self.key),
+                " has over {MOST_SETS} values; choose a column of kinds, such as the vessel type"
+            ])
         };
         let mut sets = fixes
             .split_by(MOST_SETS, |time, attributes| self.value(time, attributes))
@@ -114,7 +114,7 @@ impl Within {
 
     fn all_empty(&self) -> Error {
         let what = self.column().map_or("times", |_| "values in that column");
-        Error::input(format!("--within {}", self.key), format!("the input has no {what}"))
+        Error::input("the input", message!["it has no {what} for ", setting("within", &self.key)])
     }
 }
 

@@ -153,7 +153,7 @@ fn any_file_is_refused_or_goes_through_both_engines_with_every_row_counted() {
 
 fn watched(decoder: &LineDecoder, lines: &[u8]) -> Watch {
     let mut watch = Watch::new(WatchOptions { trips: Some(*trips().rules()), ..WatchOptions::default() });
-    for rows in decoder.decode(lines).unwrap().batches {
+    for rows in decoder.decode(lines).batches {
         watch.take(0, &rows).unwrap();
         watch.advance(&[]);
     }

@@ -66,7 +66,7 @@ type Raised = (Time, &'static str, Alert);
 fn of_straying(straying: &Straying, space: Space) -> Raised {
     let Straying { ref track, wrong_way, since, time, position, length_m, limit_m } = *straying;
     let [length, limit] = [length_m, limit_m]
-        .map(|metres| Length::from_metres(metres).map(|length| length.to_string()).unwrap_or_default());
+        .map(|metres| Length::from_metres(metres).map_or_default(|length| length.to_string()));
     let how = if wrong_way { "against a corridor" } else { "off the known corridors" };
     let named = |name: &str| Some(name.to_owned()).filter(|name| !name.is_empty());
     let facts = json!({

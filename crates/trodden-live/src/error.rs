@@ -15,7 +15,7 @@ pub enum Error {
 
 impl Error {
     pub(crate) fn usage(problem: impl Into<String>) -> Self {
-        trodden_io::Error::Option(problem.into()).into()
+        trodden_io::Error::Option(problem.into().into()).into()
     }
 
     pub(crate) fn system(action: &'static str, name: impl std::fmt::Display, cause: std::io::Error) -> Self {

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use trodden::record;
-use trodden_io::{Decoded, LineDecoder, ReadOptions};
+use trodden_io::{Decoded, LineDecoder, Message, ReadOptions};
 
 use crate::{Result, records::v2, source::Piece};
 
@@ -43,6 +43,11 @@ impl Reader {
         self.decoder.as_ref().map(LineDecoder::recognised)
     }
 
+    /// Where a column is not used as its name suggests.
+    pub fn warnings(&self) -> &[Message] {
+        self.decoder.as_ref().map_or(&[], LineDecoder::warnings)
+    }
+
     pub fn is_unsettled(&self) -> bool {
         !self.kept.unsettled.is_empty()
     }
@@ -56,7 +61,7 @@ impl Reader {
             }
             match &self.decoder {
                 Some(decoder) if !piece.starts_anew && self.kept.unsettled.is_empty() => {
-                    rows.push((piece.channel, decoder.decode(&piece.text)?));
+                    rows.push((piece.channel, decoder.decode(&piece.text)));
                 }
                 _ => self.kept.unsettled.push(piece),
             }
@@ -88,7 +93,7 @@ impl Reader {
             (Err(_), _) => return Ok(()),
         };
         for piece in self.kept.unsettled.drain(..) {
-            rows.push((piece.channel, decoder.decode(&piece.text)?));
+            rows.push((piece.channel, decoder.decode(&piece.text)));
         }
         (self.decoder, self.waiting_since) = (Some(decoder), None);
         Ok(())

@@ -95,6 +95,7 @@ struct Told {
     layout: Option<String>,
     parameters: bool,
     lookout: bool,
+    late_key: bool,
     /// For each of [`Session::WARNED_OF`], the count at the last warning.
     dropped: [u64; 3],
     problem: Option<String>,
@@ -199,7 +200,13 @@ impl<'a> Session<'a> {
         let (findings, rows) =
             rayon::join(|| self.watch.advance(&self.idle), || self.reader.read(pieces, is_all));
         for (channel, decoded) in rows? {
-            self.told.problem = decoded.first_problem.or(self.told.problem.take());
+            self.told.problem =
+                decoded.first_problem.map(|problem| problem.to_string()).or(self.told.problem.take());
+            if let Some(warning) =
+                decoded.warning.filter(|_| !std::mem::replace(&mut self.told.late_key, true))
+            {
+                (self.tell)(Event::Warning(warning.to_string()));
+            }
             for rows in &decoded.batches {
                 self.alerter.model.iter().try_for_each(|model| model.check_space(rows.space()))?;
                 self.watch.take(channel, rows).map_err(|_| {
@@ -213,6 +220,10 @@ impl<'a> Session<'a> {
             && self.told.layout.replace(layout.clone()).as_ref() != Some(&layout)
         {
             (self.tell)(Event::Recognised(layout));
+            self.reader
+                .warnings()
+                .iter()
+                .for_each(|warning| (self.tell)(Event::Warning(warning.to_string())));
         }
         self.idle = idle;
         self.tell_news();

@@ -53,9 +53,9 @@ impl FromStr for Tiles {
         if host.is_some_and(is_plain) && ["{z}", "{x}", "{y}"].iter().all(|part| text.contains(part)) {
             return Ok(tiles);
         }
-        Err(trodden_io::Error::Option(format!(
-            "`{text}` is not an address like https://HOST/{{z}}/{{x}}/{{y}}.png"
-        )))
+        Err(trodden_io::Error::Option(
+            format!("`{text}` is not an address like https://HOST/{{z}}/{{x}}/{{y}}.png").into(),
+        ))
     }
 }
 

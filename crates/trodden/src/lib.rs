@@ -74,7 +74,7 @@ pub use corridors::{
 };
 pub use error::{Error, Result};
 pub use features::{FeatureModel, FeatureOptions, Form, MiPo};
-pub use fixes::{Batch, DropReason, Dropped, Fix, Fixes, TrackId};
+pub use fixes::{Batch, DropReason, Dropped, Fix, Fixes, Meter, TrackId};
 pub use geo::{Point, Space};
 pub use grouped::{
     Alteration, Features, GroupOptions, Grouped, InjectOptions, Injected, MethodOptions, Prediction, Quality,

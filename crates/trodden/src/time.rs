@@ -46,8 +46,8 @@ impl Time {
         self.0 < Self::INVENTED.0 / 2
     }
 
-    /// An unknown time stays unknown.
-    pub(crate) fn plus_seconds(self, seconds: f64) -> Self {
+    /// This many seconds later. An unknown time stays unknown.
+    pub fn plus_seconds(self, seconds: f64) -> Self {
         if self.is_known() { Self(self.0.saturating_add((seconds * 1e6) as i64)) } else { self }
     }
 

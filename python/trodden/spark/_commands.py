@@ -42,6 +42,8 @@ def _checked(run: Run) -> dict[str, Any]:
         raise InputError(f"too few rows are usable (dropped: {reasons}); a local run on a sample says more")
     if unreadable:
         warnings.warn(f"{unreadable} of the rows could not be read", stacklevel=5)
+    for warning in run.job.warnings():
+        warnings.warn(warning, stacklevel=5)
     return summary
 
 

@@ -105,14 +105,16 @@ class Run:
             if isinstance(field.dataType, TimestampType) and isinstance(
                 self._type_of("time"), TimestampNTZType
             ):
-                zone = F.lit(as_text(self._options.get("timezone", "UTC")))
+                zone = F.lit(_native.zone_name(as_text(self._options.get("timezone", "UTC"))))
                 values = F.convert_timezone(F.current_timezone(), zone, values.cast("timestamp_ntz"))
             elif (
                 like is not None
                 and field.dataType.typeName() == "string"
                 and (isinstance(like, NumericType) or like.typeName() == "boolean")
             ):
-                values = values.try_cast(like)
+                # A trip id that returns gets its start, and is then no number.
+                lost = frame.where(values.isNotNull() & values.try_cast(like).isNull())
+                values = values.try_cast(like) if field.name != "trip" or lost.isEmpty() else values
             columns.append(values.alias(field.name))
         result = frame.select(*columns).persist(StorageLevel.DISK_ONLY)
         result.count()
@@ -120,4 +122,4 @@ class Run:
 
     def _type_of(self, role: str) -> object:
         name = self.job.roles.get(role)
-        return name and self._fixes.schema[name].dataType
+        return name in self._fixes.columns and self._fixes.schema[name or ""].dataType

@@ -173,7 +173,7 @@ impl Corridors {
         if self.drawing.is_traclus() && (options.from.or(options.until).is_some() || self.micro.is_some()) {
             let problem =
                 "TRACLUS has no micro-clusters for --micro, --from or --until; choose times with --where";
-            return Err(Error::Option(problem.to_owned()));
+            return Err(Error::Option(problem.into()));
         }
         Ok(options)
     }
@@ -200,7 +200,7 @@ pub(super) fn summarise(fixes: Fixes, rules: StreamRules, console: &Console) -> 
 }
 
 fn note_rules(rules: &StreamRules, console: &Console) {
-    let limit = rules.speed_limit.map(|limit| format!(", speed limit {}", limit.speed)).unwrap_or_default();
+    let limit = rules.speed_limit.map_or_default(|limit| format!(", speed limit {}", limit.speed));
     console.note(format_args!("Radius {}, life {}, gap {}{limit}", rules.radius, rules.life, rules.gap));
 }
 

@@ -70,7 +70,7 @@ impl Evaluate {
             .collect::<trodden::Result<_>>()
             .context("--method takes one method each time: `default`, or a --detector")?;
         if self.grid && !scorers.iter().any(|scorer| matches!(scorer, Some(Scorer::Tabular(_)))) {
-            bail!(Error::Option("--grid needs a tabular detector, such as --method lof".to_owned()));
+            bail!(Error::Option("--grid needs a tabular detector, such as --method lof".into()));
         }
         let mut outputs = Outputs::beside(&self.source.input.paths);
         let (results, cells_output) = (outputs.results(&self.output)?, outputs.table(self.cells.as_deref())?);

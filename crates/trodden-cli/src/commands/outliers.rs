@@ -71,11 +71,11 @@ impl Outliers {
     pub fn run(&self, console: &Console) -> Result<()> {
         if self.settings.are_set() && self.detector.is_none() {
             let problem = "--features, --bins, --neighbours and the like set a published method; choose one, such as --detector lof";
-            bail!(Error::Option(problem.to_owned()));
+            bail!(Error::Option(problem.into()));
         }
         if self.settings.are_tabular() && matches!(self.detector, Some(Scorer::Baseline(_))) {
             bail!(Error::Option(
-                "that --detector works on the trips, and has no use for features or --smoothing".to_owned()
+                "that --detector works on the trips, and has no use for features or --smoothing".into()
             ));
         }
         let mut outputs = Outputs::beside(self.source.input.paths.iter().chain(&self.models.model));

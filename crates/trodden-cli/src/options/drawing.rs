@@ -58,7 +58,7 @@ impl DrawingArgs {
     /// The same where only the micro-clusters are kept.
     pub fn stream_options(&self, reading: &ReadOptions) -> trodden_io::Result<CorridorOptions> {
         if self.is_traclus() {
-            return Err(Error::Option("TRACLUS needs all trips at once; choose another --method".to_owned()));
+            return Err(Error::Option("TRACLUS needs all trips at once; choose another --method".into()));
         }
         self.options(reading)
     }

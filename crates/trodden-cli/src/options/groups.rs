@@ -74,7 +74,7 @@ impl GroupArgs {
     pub fn options(&self, space: Space) -> trodden_io::Result<GroupOptions> {
         let checked = |point: Point| {
             let problem = || format!("{},{} is no place; write the longitude first", point.x, point.y);
-            space.checked(point).ok_or_else(|| Error::Option(problem()))
+            space.checked(point).ok_or_else(|| Error::Option(problem().into()))
         };
         let grouping = match self.source.zip(self.destination) {
             Some((source, destination)) => Grouping::Between {

@@ -76,7 +76,7 @@ struct ReadingArgs {
     /// The zone of times that have no offset, such as Europe/Lisbon [default: UTC]
     #[arg(long, value_name = "ZONE")]
     timezone: Option<String>,
-    /// day-first, month-first, unix, unix-ms, unix-us, unix-ns, excel, or a pattern like "%d/%m/%Y %H:%M"
+    /// day-first, month-first, year-first, unix, unix-ms, unix-us, unix-ns, excel, or a pattern like "%d/%m/%Y %H:%M"
     #[arg(long, value_name = "FORMAT")]
     time_format: Option<TimeFormat>,
     /// The time between the positions of a line [default: 15s for POLYLINE, else untimed]

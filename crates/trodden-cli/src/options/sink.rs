@@ -6,6 +6,7 @@ use std::{
     sync::atomic::AtomicBool,
 };
 
+use same_file::Handle;
 use trodden_io::{Error, Output, Result, SavedModel, Stored, Table, TableFormat, TableWriter};
 
 use crate::{
@@ -17,6 +18,7 @@ use crate::{
 /// Opens the outputs before the work starts, and keeps them off the input and each other.
 pub(crate) struct Outputs {
     taken: Vec<PathBuf>,
+    reads_standard_input: bool,
 }
 
 pub(crate) enum Sink {
@@ -32,7 +34,11 @@ pub(crate) struct TableOutput {
 
 impl Outputs {
     pub fn beside<'a>(inputs: impl IntoIterator<Item = &'a PathBuf>) -> Self {
-        Self { taken: inputs.into_iter().filter_map(|path| path.canonicalize().ok()).collect() }
+        let inputs: Vec<&PathBuf> = inputs.into_iter().collect();
+        Self {
+            taken: inputs.iter().filter_map(|path| path.canonicalize().ok()).collect(),
+            reads_standard_input: inputs.iter().any(|path| **path == *"-"),
+        }
     }
 
     pub fn file(&mut self, path: Option<&Path>) -> Result<Option<Sink>> {
@@ -44,11 +50,15 @@ impl Outputs {
         // A file that is already in an input folder would be read first, and then lost.
         let is_taken =
             |taken: &PathBuf| output.path() == taken || (output.path().starts_with(taken) && path.is_file());
-        if self.taken.iter().any(is_taken) {
+        let is_standard_input =
+            || Handle::stdin().ok().zip(Handle::from_path(path).ok()).is_some_and(|(a, b)| a == b);
+        if self.taken.iter().any(is_taken)
+            || (self.reads_standard_input && path.is_file() && is_standard_input())
+        {
             let name = path.display();
-            return Err(Error::Option(format!(
-                "{name} is an input or another output; choose a different name or folder"
-            )));
+            return Err(Error::Option(
+                format!("{name} is an input or another output; choose a different name or folder").into(),
+            ));
         }
         self.taken.push(output.path().to_owned());
         Ok(Some(Sink::File(output)))

@@ -36,7 +36,7 @@ impl std::fmt::Debug for SourceArgs {
 
 impl SourceArgs {
     pub fn options(&self) -> Result<SourceOptions> {
-        let usage = |problem: &str| Error::Option(problem.to_owned());
+        let usage = |problem: &str| Error::Option(problem.into());
         let Some(address) = self.source.to_str().and_then(|source| source.strip_prefix("kafka://")) else {
             if !self.kafka.is_empty() || self.kafka_config.is_some() {
                 return Err(usage("Kafka settings need a source such as kafka://localhost:9092/TOPIC"));
@@ -81,7 +81,7 @@ impl SourceArgs {
             let pair =
                 pair.filter(|(key, _)| is_name(key)).map(|(key, value)| (key.to_owned(), value.to_owned()));
             pair.ok_or_else(|| {
-                Error::Option(format!("Kafka setting number {number} is not written as KEY=VALUE"))
+                Error::Option(format!("Kafka setting number {number} is not written as KEY=VALUE").into())
             })
         };
         lines.filter(|line| !line.is_empty() && !line.starts_with('#')).zip(1..).map(setting).collect()

@@ -1,7 +1,8 @@
 use anyhow::{Result, ensure};
 use clap::Args;
 use trodden::{
-    DropReason, Dropped, Fixes, Length, Model, Period, Setting, Speed, TripOptions, TripRules, Trips,
+    DropReason, Dropped, Fixes, Length, Model, Period, Setting, Speed, Stop, Trip, TripOptions, TripRules,
+    Trips,
 };
 
 use crate::console::{Console, counted};
@@ -68,6 +69,29 @@ impl TripArgs {
             limit.unwrap_or_default(),
             order.unwrap_or_default()
         ));
+        if let Some(how) =
+            rules.unmetered_gap.zip(rules.unmetered_stop).filter(|_| fixes.unmetered_tracks() > 0)
+        {
+            let (gap, Stop { duration, radius }) = how;
+            console.note(format_args!(
+                "The meter flag of {} is blank throughout, so their trips are cut at gaps over {gap} and at stops of {duration} within {radius}",
+                counted(fixes.unmetered_tracks(), "object")
+            ));
+        }
+        let repeats = trips.iter().filter(Trip::shares_id).count();
+        if repeats > 0 {
+            console.note(format_args!(
+                "Trip ids return after long silences, so {} are called `ID@START`",
+                counted(repeats, "trip")
+            ));
+        }
+        let asks_for_cuts =
+            matches!(options.gap, Setting::Fixed(_)) || matches!(options.stop, Setting::Fixed(_));
+        if asks_for_cuts && rules.gap.is_none() && rules.stop.is_none() {
+            console.warn(
+                "--gap and --stop do not cut trips that the input marks; --trip none ignores a trip column",
+            );
+        }
         note_rows(trips.fixes_used() as u64, dropped, console);
         Ok(trips)
     }
@@ -84,6 +108,9 @@ pub(crate) fn note_rows(used: u64, dropped: Dropped, console: &Console) {
         console.note(format_args!("Used all of {all}"));
     } else {
         console.note(format_args!("Used {} of {all}; dropped {reasons}", indicatif::HumanCount(used)));
+    }
+    if let Some(warning) = trodden_io::loss_warning(used, dropped) {
+        console.warn(warning);
     }
 }
 

@@ -204,7 +204,7 @@ fn unix_times_under_an_unknown_name_are_not_ignored() {
     Folder::with("in.csv", plain_fleet().replacen("time", "posted", 1)).refuse(
         "trips in.csv",
         1,
-        &["--time 'posted'"],
+        &["--time posted"],
     );
 }
 

@@ -51,7 +51,7 @@ fn partitions_merge_into_the_corridors_of_the_file_and_an_empty_one_holds_nothin
     });
     let file = folder.run(&format!("corridors feed.csv {SETTLED} -o file.geojson"));
     let live = folder.run(&format!("watch kafka://{brokers}/fixes --stop-at-end {SETTLED} -o live.geojson"));
-    assert!(folder.read("live.geojson") == folder.read("file.geojson"));
+    assert_eq!(folder.read("live.geojson"), folder.read("file.geojson"));
     assert_eq!(live.count("rows_read"), file.count("rows_read"));
 
     let running =

@@ -7,6 +7,7 @@ mod faults;
 mod formats;
 #[cfg(feature = "kafka")]
 mod kafka;
+mod layouts;
 mod mipo;
 mod models;
 mod outliers;

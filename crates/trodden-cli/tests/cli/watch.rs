@@ -70,7 +70,7 @@ pub fn survives_kills(folder: &Folder, watch: &str, kills: u64, longest_ms: u64)
         drop(running);
     }
     let last = folder.run(&broken);
-    assert!(folder.read("whole.geojson") == folder.read("broken.geojson"));
+    assert_eq!(folder.read("whole.geojson"), folder.read("broken.geojson"));
     assert_eq!(whole.summary, last.summary);
     let all = folder.read("alerts") + &last.csv;
     assert!(
@@ -85,7 +85,7 @@ fn a_file_in_time_order_gives_the_corridors_of_a_file_run_as_csv_or_ndjson() {
     let expected = folder.run(&format!("corridors feed.csv {SETTLED} -o file.geojson"));
     for source in ["feed.csv", "feed.ndjson"] {
         let live = folder.run(&format!("watch {source} {SETTLED} -o live.geojson"));
-        assert!(folder.read("live.geojson") == folder.read("file.geojson"));
+        assert_eq!(folder.read("live.geojson"), folder.read("file.geojson"));
         assert_eq!(live.summary["rows_dropped"], expected.summary["rows_dropped"]);
     }
 }
@@ -115,7 +115,7 @@ fn bad_lines_are_counted_and_change_nothing_else() {
     .concat();
     folder.write("feed.csv", text);
     let messy = folder.run(&format!("watch feed.csv {SETTLED} -o messy.geojson"));
-    assert!(folder.read("messy.geojson") == folder.read("clean.geojson"));
+    assert_eq!(folder.read("messy.geojson"), folder.read("clean.geojson"));
     let reasons = ["late", "repeated_time", "unreadable", "far_future", "no_time"];
     assert_eq!(reasons.map(|reason| messy.dropped(reason)), [1, 1, 3, 1, 1]);
     assert_eq!(messy.count("rows_read"), clean.count("rows_read") + 7);
@@ -153,13 +153,9 @@ fn finished_trips_get_the_scores_and_reasons_of_a_file_run() {
         .collect();
     let [ids, reasons] = ["trip", "reason"].map(|name| ranked.column(name));
     let scores = ranked.numbers("score").into_iter().map(|score| Value::from(score).to_string());
-    assert!(
-        live == ids
-            .iter()
-            .zip(&reasons)
-            .zip(scores)
-            .map(|((id, reason), score)| (&**id, &**reason, score))
-            .collect()
+    assert_eq!(
+        live,
+        ids.iter().zip(&reasons).zip(scores).map(|((id, reason), score)| (&**id, &**reason, score)).collect()
     );
     let flagged = folder.run("watch feed.csv --model past.model --no-corridor-alerts");
     assert_eq!(

@@ -6,19 +6,30 @@ use rayon::prelude::*;
 use trodden::{Batch, Fixes, Silent, Space};
 
 use super::{
-    ArrowTable, ReadOptions, Role,
-    blocks::whole_lines,
-    check_usable,
-    chunk::{Chunk, Numbering, first_problem, judge},
-    formats::LineFormat,
-    memory,
-    plan::{Header, Plan, SAMPLE_ROWS},
-    source::Origin,
+    formats::{
+        arrow::used_roots,
+        blocks::whole_lines,
+        lines::{LINE_LIMIT_BYTES, LineFormat},
+    },
+    input::{check_usable, settle_dates, settle_meter},
+    layout::{
+        Layout,
+        header::{Header, SAMPLE_ROWS},
+    },
+    memory::{self, ArrowTable},
+    options::ReadOptions,
+    origin::Origin,
+    roles::Role,
+    rows::{
+        chunk::{Chunk, name_in_study},
+        file::{Numbering, ParsedFile},
+    },
+    values::time::spelling::DateOrder,
 };
-use crate::{Error, Result};
+use crate::{Error, Message, Result, message, option};
 
 /// Text that one thread parses at a time.
-const LOT_BYTES: usize = 1 << 18;
+const BLOCK_BYTES: usize = 1 << 18;
 
 /// Some rows of a feed.
 #[derive(Debug, Default)]
@@ -26,66 +37,55 @@ pub struct Decoded {
     /// In the order of the rows.
     pub batches: Vec<Batch>,
     /// What is wrong with the first row that could not be read.
-    pub first_problem: Option<String>,
+    pub first_problem: Option<Message>,
+    /// Something else about a row that the user should hear of.
+    pub warning: Option<Message>,
 }
 
-#[derive(Debug, Clone)]
-struct Layout {
-    header: Header,
-    origin: Origin,
-    options: ReadOptions,
-}
-
-impl Layout {
-    /// `parse` gives the first rows.
-    fn settle(
-        header: Header,
-        name: &str,
-        options: &ReadOptions,
-        numbering: &Numbering,
-        parse: impl FnOnce(&Plan<'_>) -> Result<Vec<Chunk>>,
-    ) -> Result<Self> {
-        let layout = Self {
-            header,
-            origin: Origin { name: name.to_owned(), ..Origin::default() },
-            options: options.clone(),
-        };
-        let plan = layout.plan()?;
-        let chunks = parse(&plan)?;
-        if chunks.iter().all(Chunk::is_all_unreadable) {
-            let problem = first_problem(&chunks, &plan, numbering, |chunk| &chunk.first_unreadable);
-            return Err(problem.unwrap_or_else(|| Error::input(name, "there are no rows of data")));
-        }
-        let time_format = judge(&chunks, &plan, numbering)?;
-        let fixes = Fixes::new(chunks.into_iter().map(|chunk| chunk.batch).collect(), false)?;
-        if !fixes.is_empty() {
-            check_usable(&fixes, Some(plan.possible_ids).filter(|names| !names.is_empty()))
-                .map_err(|problem| Error::input(name, problem))?;
-        }
-        Ok(Self { options: ReadOptions { time_format, ..layout.options }, ..layout })
-    }
-
-    fn plan(&self) -> Result<Plan<'_>> {
-        Plan::new(self.header.clone(), &self.origin, &self.options)
-            .map_err(|problem| Error::input(&self.origin.name, problem))
-    }
-
-    fn require_times(&self) -> Result<()> {
-        let problem = "a live feed needs times; name their column with --time";
-        self.plan()?.time.map(drop).ok_or_else(|| Error::input(&self.origin.name, problem))
-    }
-}
-
-impl FromIterator<Chunk> for Decoded {
-    fn from_iter<Chunks: IntoIterator<Item = Chunk>>(chunks: Chunks) -> Self {
+impl Decoded {
+    fn of(chunks: Vec<Chunk>, layout: &Layout) -> Self {
         let mut decoded = Self::default();
-        for chunk in chunks {
+        for mut chunk in chunks {
+            chunk.settle_dates(DateOrder::DayFirst, layout);
+            chunk.use_own_names(|own_name, name| name == name_in_study(own_name, &layout.first_study));
             decoded.first_problem =
                 decoded.first_problem.or(chunk.first_unreadable.map(|problem| problem.message));
+            decoded.warning =
+                decoded.warning.or(chunk.fatal.or(chunk.warning).map(|problem| problem.message));
             decoded.batches.push(chunk.batch);
         }
         decoded
     }
+}
+
+/// The layout that the first rows show, with all that a whole file would settle. `parse` gives those rows.
+fn settle(
+    header: Header,
+    name: &str,
+    options: &ReadOptions,
+    numbering: Numbering,
+    parse: impl FnOnce(&Layout) -> Result<Vec<Chunk>>,
+) -> Result<Layout> {
+    let layout = Layout::new(header, &Origin { name: name.to_owned(), ..Origin::default() }, options)?;
+    let mut head = [ParsedFile { chunks: parse(&layout)?, layout, numbering }];
+    if head[0].chunks.iter().all(|chunk| chunk.unreadable() == chunk.rows()) {
+        let problem = head[0].first_problem(|chunk| &chunk.first_unreadable);
+        return Err(problem.unwrap_or_else(|| Error::input(name, "there are no rows of data")));
+    }
+    head[0].check()?;
+    settle_dates(&mut head)?;
+    settle_meter(&mut head);
+    let [ParsedFile { chunks, layout, .. }] = head;
+    let fixes = Fixes::new(chunks.into_iter().map(|chunk| chunk.batch).collect(), false)?;
+    if !fixes.is_empty() {
+        check_usable(&fixes, Some(&layout)).map_err(|problem| Error::input(name, problem))?;
+    }
+    Ok(layout)
+}
+
+fn require_times(layout: &Layout) -> Result<()> {
+    let problem = || message!["a live feed needs times; name their column with ", option("time")];
+    if layout.is_timed() { Ok(()) } else { Err(Error::input(&layout.origin.name, problem())) }
 }
 
 /// Reads CSV or JSON with a record on each line. What a line gives does not depend on those around it.
@@ -99,7 +99,7 @@ impl LineDecoder {
     /// No more lines than this are looked at to settle the layout.
     pub const HEAD_LINES: usize = SAMPLE_ROWS;
     /// A longer line is unreadable.
-    pub const LINE_LIMIT_BYTES: usize = 1 << 20;
+    pub const LINE_LIMIT_BYTES: usize = LINE_LIMIT_BYTES;
 
     /// Settles the layout from the first lines, which are then to be decoded like any others.
     ///
@@ -111,37 +111,34 @@ impl LineDecoder {
             LineFormat::sniff(&head, options).map_err(|problem| Error::input(name, problem))?;
         let numbering = Numbering { format: format.name(), unit: "line", skipped: 0 };
         let layout =
-            Layout::settle(header, name, options, &numbering, |plan| Ok(vec![format.parse(&head, plan)]))?;
-        layout.require_times()?;
+            settle(header, name, options, numbering, |layout| Ok(vec![format.parse(&head, layout)]))?;
+        require_times(&layout)?;
         Ok(Self { layout, format })
     }
 
     /// How the lines are understood.
     pub fn recognised(&self) -> String {
-        format!(
-            "{}: {}",
-            self.format.name(),
-            self.layout.plan().map(|plan| plan.describe()).unwrap_or_default()
-        )
+        format!("{}: {}", self.format.name(), self.layout.describe())
+    }
+
+    /// Where a column is not used as its name suggests.
+    pub fn warnings(&self) -> &[Message] {
+        &self.layout.warnings
     }
 
     /// Takes whole lines. A header among them is passed over.
-    ///
-    /// # Errors
-    /// Never for what the lines hold.
-    pub fn decode(&self, lines: &[u8]) -> Result<Decoded> {
-        let (plan, text) = (self.layout.plan()?, as_utf8(lines, &self.layout.options));
-        let (mut lots, mut rest) = (Vec::new(), &*text);
+    pub fn decode(&self, lines: &[u8]) -> Decoded {
+        let text = as_utf8(lines, &self.layout.options);
+        let mut blocks = Vec::new();
+        let mut rest = &*text;
         while !rest.is_empty() {
-            let whole = rest.get(..LOT_BYTES).map(whole_lines).filter(|&whole| whole > 0);
-            lots.extend(rest.split_off(..whole.unwrap_or(rest.len())));
+            let whole = rest.get(..BLOCK_BYTES).map(whole_lines).filter(|&whole| whole > 0);
+            blocks.extend(rest.split_off(..whole.unwrap_or(rest.len())));
         }
-        Ok(lots
-            .into_par_iter()
-            .map(|lot| self.format.parse(lot, &plan))
-            .collect::<Vec<_>>()
-            .into_iter()
-            .collect())
+        Decoded::of(
+            blocks.into_par_iter().map(|block| self.format.parse(block, &self.layout)).collect(),
+            &self.layout,
+        )
     }
 }
 
@@ -165,10 +162,13 @@ impl TableDecoder {
     /// # Errors
     /// If they have no readable row with a position, or are ambiguous.
     pub fn new(head: &ArrowTable, options: &ReadOptions) -> Result<Self> {
-        Layout::settle(head.header(), &head.name, options, &memory::NUMBERING, |plan| {
-            head.parse(plan, &Silent)
-        })
-        .map(Self)
+        settle(head.header(), &head.name, options, memory::NUMBERING, |layout| head.parse(layout, 0, &Silent))
+            .map(Self)
+    }
+
+    /// Where a column is not used as its name suggests.
+    pub fn warnings(&self) -> &[Message] {
+        &self.0.warnings
     }
 
     /// Refuses a layout that a live feed cannot have.
@@ -176,23 +176,25 @@ impl TableDecoder {
     /// # Errors
     /// If there is no column of times.
     pub fn require_times(&self) -> Result<()> {
-        self.0.require_times()
+        require_times(&self.0)
     }
 
     /// What the coordinates mean.
     pub fn space(&self) -> Space {
-        self.0.plan().map_or(Space::Geographic, |plan| plan.space())
+        self.0.position.space()
     }
 
-    /// The name of the column that plays each role, and the names of all columns that are read.
-    pub fn columns(&self) -> (Vec<(Role, String)>, Vec<String>) {
-        let of = |plan: Plan<'_>| {
-            (
-                plan.named_roles(),
-                plan.used_columns().into_iter().map(|column| plan.names[column].clone()).collect(),
-            )
-        };
-        self.0.plan().map(of).unwrap_or_default()
+    /// The name of the column that plays each role. That of a nested field has its parents in front.
+    pub fn roles(&self) -> Vec<(Role, String)> {
+        self.0.named_roles()
+    }
+
+    /// The names of the columns of `table` that are read, in whole or in part.
+    pub fn columns(&self, table: &ArrowTable) -> Vec<String> {
+        used_roots(&table.schema, &self.0)
+            .into_iter()
+            .map(|root| table.schema.field(root).name().clone())
+            .collect()
     }
 
     /// Takes a table with the columns that are read, in any order. The number of its `first_row` tells
@@ -201,13 +203,6 @@ impl TableDecoder {
     /// # Errors
     /// If it lacks a column.
     pub fn decode(&self, table: &ArrowTable, first_row: u64) -> Result<Decoded> {
-        let origin = Origin { salt: first_row, ..self.0.origin.clone() };
-        let mut plan = Plan { origin: &origin, ..self.0.plan()? };
-        plan.move_to(table.schema.fields().iter().map(|field| field.name().clone()).collect()).map_err(
-            |name| {
-                Error::input(&table.name, format!("it lacks the column `{name}`, which the first rows had"))
-            },
-        )?;
-        Ok(table.parse(&plan, &Silent)?.into_iter().collect())
+        Ok(Decoded::of(table.parse(&self.0, first_row, &Silent)?, &self.0))
     }
 }

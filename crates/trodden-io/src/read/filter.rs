@@ -5,26 +5,50 @@ use std::{
     str::FromStr,
 };
 
-use trodden::Point;
+use trodden::{Point, Time};
 
-use super::{row::Cell, row::time::parse_time};
-use crate::{Error, Result};
+use super::values::{
+    cell::Cell,
+    time::{format::TimeStyle, reader::TimeReader, typed::parse_span},
+};
+use crate::{Error, Result, message};
 
 /// A condition on one column: `type=tanker,cargo`, `type!=tug`, `altitude=3000..9000`, `speed>2`.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Filter {
     column: String,
+    values: Values,
+    negated: bool,
+}
+
+/// As they were typed. What they mean depends on the column.
+#[derive(Debug, Clone, PartialEq)]
+enum Values {
+    OneOf(String),
+    Between(Bound<String>, Bound<String>),
+}
+
+/// A [`Filter`] whose values have been read in the way of its column.
+#[derive(Debug, Clone)]
+pub(super) struct Condition {
     test: Test,
     negated: bool,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 enum Test {
     /// Each value as written, and as a number if it is one.
     OneOf(Vec<(String, Option<f64>)>),
     Within(Bound<f64>, Bound<f64>),
-    /// The same in microseconds, for a column of times.
-    During(Bound<f64>, Bound<f64>),
+    During(Vec<(Bound<Time>, Bound<Time>)>, TimeStyle),
+}
+
+fn number(text: &str) -> Option<f64> {
+    text.trim().parse::<f64>().ok().filter(|number| number.is_finite())
+}
+
+fn limit(bound: &Bound<String>) -> Option<&str> {
+    if let Bound::Included(text) | Bound::Excluded(text) = bound { Some(text) } else { None }
 }
 
 impl Filter {
@@ -32,34 +56,81 @@ impl Filter {
         &self.column
     }
 
-    pub(super) fn admits(&self, cell: Cell<'_>) -> bool {
-        let number = cell.number(false).filter(|number| !number.is_nan());
-        match &self.test {
+    /// `style` is that of any times in the column. Plain numbers are compared as such, unless it `has_dates`.
+    pub(super) fn condition(&self, style: &TimeStyle, has_dates: bool) -> Result<Condition> {
+        let is_time = |text: &str| has_dates || number(text).is_none();
+        let span = |text: &str| parse_span(text, style);
+        let test = match &self.values {
+            Values::Between(low, high) if [low, high].into_iter().filter_map(limit).any(is_time) => {
+                let low = match low {
+                    Bound::Included(text) => Bound::Included(*span(text)?.start()),
+                    Bound::Excluded(text) => Bound::Excluded(*span(text)?.end()),
+                    Bound::Unbounded => Bound::Unbounded,
+                };
+                let high = match high {
+                    Bound::Included(text) => Bound::Included(*span(text)?.end()),
+                    Bound::Excluded(text) => Bound::Excluded(*span(text)?.start()),
+                    Bound::Unbounded => Bound::Unbounded,
+                };
+                Test::During(vec![(low, high)], style.clone())
+            }
+            Values::Between(low, high) => {
+                let [low, high] =
+                    [low, high].map(|end| end.as_ref().map(|text| number(text).unwrap_or(f64::NAN)));
+                Test::Within(low, high)
+            }
+            Values::OneOf(list)
+                if list.split(',').all(is_time)
+                    && let Ok(spans) = list.split(',').map(span).collect::<Result<Vec<_>>>() =>
+            {
+                let ends = spans.iter().map(|span| (span.start_bound().cloned(), span.end_bound().cloned()));
+                Test::During(ends.collect(), style.clone())
+            }
+            // A comma may also belong to the value.
+            Values::OneOf(list) => Test::OneOf(
+                list.split(',').chain([&**list]).map(|one| (one.trim().to_owned(), number(one))).collect(),
+            ),
+        };
+        Ok(Condition { test, negated: self.negated })
+    }
+}
+
+impl Condition {
+    pub fn is_on_times(&self) -> bool {
+        matches!(self.test, Test::During(..))
+    }
+
+    pub fn admits_time(&self, time: Time) -> bool {
+        let is_inside =
+            matches!(&self.test, Test::During(spans, _) if spans.iter().any(|span| span.contains(&time)));
+        time.is_known() && is_inside != self.negated
+    }
+
+    /// `None` for a date whose order is in doubt.
+    pub fn admits(&self, cell: Cell<'_>) -> Option<bool> {
+        let number = || cell.number(false).filter(|number| !number.is_nan());
+        Some(match &self.test {
             Test::Within(low, high) => {
-                number.is_some_and(|number| (*low, *high).contains(&number) != self.negated)
+                number().is_some_and(|number| (*low, *high).contains(&number) != self.negated)
             }
-            Test::During(low, high) => {
-                let time = cell.text().and_then(|text| micros(&text));
-                time.is_some_and(|time| (*low, *high).contains(&time) != self.negated)
-            }
+            Test::During(_, style) => match TimeReader::new(style).read(None, cell) {
+                Ok(reading) if reading.open_date.is_some() => return None,
+                read => read.is_ok_and(|reading| self.admits_time(reading.time)),
+            },
             Test::OneOf(values) => {
                 let text = cell.text().unwrap_or_default();
                 // `60` matches `60.0`, but the id `7` is not `007`, nor one long id its neighbour.
                 let is_decimal = |text: &str| text.contains(['.', ',']);
                 let matches = |(value, as_number): &(String, Option<f64>)| {
                     value.eq_ignore_ascii_case(&text)
-                        || (number.is_some()
-                            && number == *as_number
-                            && (is_decimal(value) || is_decimal(&text)))
+                        || (as_number.is_some()
+                            && (is_decimal(value) || is_decimal(&text))
+                            && number() == *as_number)
                 };
                 values.iter().any(matches) != self.negated
             }
-        }
+        })
     }
-}
-
-fn micros(text: &str) -> Option<f64> {
-    Some(parse_time(text, None).ok()?.micros()? as f64)
 }
 
 impl FromStr for Filter {
@@ -70,36 +141,24 @@ impl FromStr for Filter {
             let (column, rest) = text.split_at(text.find(['=', '!', '<', '>'])?);
             let value = rest.trim_start_matches(['=', '!', '<', '>']);
             let operator = &rest[..rest.len() - value.len()];
-            let number = |text: &str| text.trim().parse::<f64>().ok().filter(|number| number.is_finite());
-            let is_time = value.split("..").any(|end| number(end).is_none() && micros(end).is_some());
-            let limit = |text: &str| if is_time { micros(text) } else { number(text) };
-            let within = if is_time { Test::During } else { Test::Within };
+            let limit = |text: &str| text.contains(|c: char| c.is_ascii_digit()).then(|| text.to_owned());
             let end = |text: &str| {
                 if text.trim().is_empty() { Some(Bound::Unbounded) } else { limit(text).map(Bound::Included) }
             };
-            let test = match (operator, value.split_once("..")) {
-                ("=" | "==" | "!=", Some((low, high))) => within(end(low)?, end(high)?),
-                ("=" | "==" | "!=", None) => {
-                    // A comma may also belong to the value.
-                    Test::OneOf(
-                        value
-                            .split(',')
-                            .chain([value])
-                            .map(|one| (one.trim().to_owned(), number(one)))
-                            .collect(),
-                    )
-                }
-                (">", _) => within(Bound::Excluded(limit(value)?), Bound::Unbounded),
-                (">=", _) => within(Bound::Included(limit(value)?), Bound::Unbounded),
-                ("<", _) => within(Bound::Unbounded, Bound::Excluded(limit(value)?)),
-                ("<=", _) => within(Bound::Unbounded, Bound::Included(limit(value)?)),
+            let values = match (operator, value.split_once("..")) {
+                ("=" | "==" | "!=", Some((low, high))) => Values::Between(end(low)?, end(high)?),
+                ("=" | "==" | "!=", None) => Values::OneOf(value.to_owned()),
+                (">", _) => Values::Between(Bound::Excluded(limit(value)?), Bound::Unbounded),
+                (">=", _) => Values::Between(Bound::Included(limit(value)?), Bound::Unbounded),
+                ("<", _) => Values::Between(Bound::Unbounded, Bound::Excluded(limit(value)?)),
+                ("<=", _) => Values::Between(Bound::Unbounded, Bound::Included(limit(value)?)),
                 _ => return None,
             };
-            Some(Self { column: column.trim().to_owned(), test, negated: operator == "!=" })
+            Some(Self { column: column.trim().to_owned(), values, negated: operator == "!=" })
         };
         let examples =
             "type=tanker,cargo or type!=tug, or with numbers and times altitude=3000..9000 or speed>2";
-        parse().ok_or_else(|| Error::Option(format!("`{text}` is not a condition, such as {examples}")))
+        parse().ok_or_else(|| Error::Option(message!["`{text}` is not a condition, such as {examples}"]))
     }
 }
 
@@ -122,7 +181,7 @@ impl FromStr for BoundingBox {
         let sides: Option<Vec<f64>> = text.split(',').map(|side| side.trim().parse().ok()).collect();
         match sides.as_deref() {
             Some(&[west, south, east, north]) if south <= north => Ok(Self([west, south, east, north])),
-            _ => Err(Error::Option(format!("`{text}` is not an area written as WEST,SOUTH,EAST,NORTH"))),
+            _ => Err(Error::Option(message!["`{text}` is not an area written as WEST,SOUTH,EAST,NORTH"])),
         }
     }
 }
@@ -142,11 +201,19 @@ mod tests {
             ("altitude=..10", "-3", "10.5"),
             ("type=Cargo, hazard A", "Cargo, hazard A", "Cargo, hazard B"),
             ("time>2018-06-15T12:00", "1529064001000", "2018-06-15 14:00+02:00"),
+            ("time=2018-06-14..2018-06-15", "2018-06-15T23:59:59", "2018-06-16T00:00"),
+            ("time<=2018-06-15", "2018-06-15T12:00", "2018-06-16"),
+            ("time>2018-06-15", "2018-06-16", "2018-06-15T12:00"),
+            ("time=2018-06-15", "2018-06-15T12:00", "2018-06-14T12:00"),
             ("speed>2", "2,5", "2"),
         ] {
-            let filter: Filter = condition.parse().unwrap();
-            assert!(filter.admits(Cell::Text(admitted.as_bytes())), "{condition}");
-            assert!(!filter.admits(Cell::Text(refused.as_bytes())), "{condition}");
+            let filter =
+                condition.parse::<Filter>().unwrap().condition(&TimeStyle::default(), false).unwrap();
+            assert_eq!(
+                [admitted, refused].map(|text| filter.admits(Cell::of(text))),
+                [Some(true), Some(false)],
+                "{condition}"
+            );
         }
         assert!("speed".parse::<Filter>().is_err() && "speed>fast".parse::<Filter>().is_err());
     }

@@ -6,11 +6,16 @@ use rayon::prelude::*;
 use trodden::Progress;
 
 use super::{
-    Input, ReadOptions, Role,
-    arrow::{BATCH_ROWS, header_of, parse_batch, sample_of},
-    chunk::{Chunk, FileRows, Numbering},
-    plan::{Header, Plan},
-    source::Origin,
+    formats::arrow::{BATCH_ROWS, header_of, parse_batch, sample_of},
+    input::Input,
+    layout::{Layout, header::Header},
+    options::ReadOptions,
+    origin::Origin,
+    roles::Role,
+    rows::{
+        chunk::Chunk,
+        file::{FileRows, Numbering},
+    },
 };
 use crate::{Error, Result};
 
@@ -44,9 +49,8 @@ pub fn read_tables(tables: &[&ArrowTable], options: &ReadOptions, progress: &dyn
             String::new()
         };
         let origin = Origin { name: table.name.clone(), object, salt: salt << 56, ..Origin::default() };
-        let plan = Plan::new(table.header(), &origin, options)
-            .map_err(|problem| Error::input(&table.name, problem))?;
-        FileRows::join(table.parse(&plan, progress)?, &plan, &NUMBERING)
+        let layout = Layout::new(table.header(), &origin, options)?;
+        FileRows::join(table.parse(&layout, 0, progress)?, layout, NUMBERING)
     };
     let names: Vec<&str> = tables.iter().map(|table| &*table.name).collect();
     Input::of(tables.iter().zip(0..).map(read).collect::<Result<_>>()?, &names.join(", "))
@@ -62,8 +66,13 @@ impl ArrowTable {
         header_of(&self.schema, self.schema.metadata().get("geo"), &self.batches)
     }
 
-    pub(super) fn parse(&self, plan: &Plan<'_>, progress: &dyn Progress) -> Result<Vec<Chunk>> {
-        let used = plan.used_columns();
+    /// `first_row` tells its rows from those of other tables with the same layout.
+    pub(super) fn parse(
+        &self,
+        layout: &Layout,
+        first_row: u64,
+        progress: &dyn Progress,
+    ) -> Result<Vec<Chunk>> {
         let slices = |batch: &RecordBatch| {
             let rows = batch.num_rows();
             (0..rows)
@@ -73,10 +82,8 @@ impl ArrowTable {
         };
         let parse = |(index, batch): (usize, RecordBatch)| {
             progress.advance(batch.num_rows() as u64)?;
-            let chunk = batch.project(&used).and_then(|batch| parse_batch(&batch, &used, plan, index));
-            chunk.map_err(|cause| {
-                Error::input(&self.name, format!("a column is of a type that cannot be read ({cause})"))
-            })
+            parse_batch(&batch, layout, first_row.wrapping_add((index as u64) << 32))
+                .map_err(|problem| Error::input(&self.name, problem))
         };
         self.batches
             .iter()

@@ -1,9 +1,22 @@
+//! What the user says about the input.
+
 use encoding_rs::Encoding;
 use jiff::tz::TimeZone;
-use trodden::Period;
+use trodden::{Period, Time};
 
-use super::{BoundingBox, Crs, Filter, Role, TimeFormat};
-use crate::{Error, Result};
+use super::{
+    crs::Crs,
+    filter::{BoundingBox, Filter},
+    roles::Role,
+    values::{
+        cell::Cell,
+        time::{
+            format::{TimeFormat, TimeStyle},
+            typed::parse_span,
+        },
+    },
+};
+use crate::{Error, Result, message, option};
 
 /// What the user knows about the input. The default recognises everything it can.
 #[derive(Debug, Clone, Default)]
@@ -33,6 +46,10 @@ pub struct ReadOptions {
 }
 
 impl ReadOptions {
+    pub(super) fn time_style(&self) -> TimeStyle {
+        TimeStyle { format: self.time_format.clone(), zone: self.timezone.clone(), ..TimeStyle::default() }
+    }
+
     pub(super) fn ignores(&self, role: Role) -> bool {
         self.roles.iter().any(|(given, name)| *given == role && name == "none")
     }
@@ -44,21 +61,29 @@ impl ReadOptions {
 /// If there is none.
 pub fn parse_encoding(label: &str) -> Result<&'static Encoding> {
     Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
-        Error::Option(format!("`{label}` is not an encoding, such as windows-1252 or utf-16le"))
+        Error::Option(message!["`{label}` is not an encoding, such as windows-1252 or utf-16le"])
     })
 }
 
-/// The zone with a name such as `Europe/Lisbon`, or an offset such as `+02:00`.
+/// The two ends of a range that a user typed, in the zone of `options`.
 ///
 /// # Errors
-/// If there is none.
-pub fn parse_timezone(name: &str) -> Result<TimeZone> {
-    jiff::fmt::temporal::DateTimeParser::new()
-        .parse_time_zone(name)
-        .map_err(|_| Error::Option(format!("`{name}` is not a time zone, such as Europe/Lisbon or +02:00")))
+/// If one is not a time, or if they are in the wrong order.
+pub fn parse_time_range(
+    from: Option<&str>,
+    until: Option<&str>,
+    options: &ReadOptions,
+) -> Result<(Option<Time>, Option<Time>)> {
+    let start = |text: &str| parse_span(text, &options.time_style()).map(|span| *span.start());
+    match (from.map(start).transpose()?, until.map(start).transpose()?) {
+        (Some(from), Some(until)) if from >= until => {
+            Err(Error::Option(message![option("from"), " must be before ", option("until")]))
+        }
+        range => Ok(range),
+    }
 }
 
 /// A flag as files have it, such as `1`, `0.0` or `true`. An empty one is off.
 pub fn parse_flag(text: &str) -> Option<bool> {
-    super::row::Cell::Text(text.as_bytes()).flag()
+    Cell::of(text).flag()
 }

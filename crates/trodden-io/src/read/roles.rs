@@ -28,7 +28,8 @@ pub enum Role {
 }
 
 /// The usual names of each role in [`simplify`]'s form, the most telling first. They cover
-/// MarineCadastre and Danish AIS, Movebank, OpenSky, Porto, MovingPandas and scikit-mobility.
+/// MarineCadastre and Danish AIS, aisstream, Movebank, Ornitela, OpenSky, GTFS-realtime, Traccar, OwnTracks,
+/// Porto, MovingPandas, trackintel and scikit-mobility.
 #[rustfmt::skip]
 const NAMES: &[(Role, &[&str])] = &[
     (Role::Object, &[
@@ -43,26 +44,33 @@ const NAMES: &[(Role, &[&str])] = &[
         "voyageid", "journeyid", "rideid",
     ]),
     (Role::Time, &[
+        // When the position was measured, which may be long before its row was sent or logged.
+        "lastposupdate", "timeposition", "lastposition", "positiontime", "fixtime",
         "timestamp", "basedatetime", "datetime", "time", "t", "timestamputc", "datetimeutc", "timeutc", "utc",
-        "gpstime", "recordedat", "unixtime", "epoch", "ts", "coordtimes", "times", "date",
+        "utcdatetime", "utctimestamp", "utctime", "gpstime", "recordedat", "trackedat", "devicetime", "tst",
+        "timestampms", "unixtime", "epoch", "ts", "coordtimes", "times", "timestamps", "date",
     ]),
     (Role::Date, &["date", "dateutc", "utcdate"]),
-    (Role::Lon, &["lon", "longitude", "lng", "long", "locationlong"]),
-    (Role::Lat, &["lat", "latitude", "locationlat"]),
+    (Role::Lon, &["lon", "longitude", "lng", "long", "locationlong", "positionlong"]),
+    (Role::Lat, &["lat", "latitude", "locationlat", "positionlat"]),
     (Role::X, &["x", "easting", "utmeasting"]),
     (Role::Y, &["y", "northing", "utmnorthing"]),
     (Role::Position, &[
         "geometry", "polyline", "geom", "thegeom", "wkt", "position", "latlon", "latlng", "lonlat", "lnglat",
-        "location", "coordinates",
+        "latlong", "location", "coordinates",
     ]),
     (Role::Active, &["active", "occupied", "occupancy", "hired"]),
     (Role::Visible, &["visible"]),
 ];
 
-/// These name the object or the trip only when nothing else names either.
-pub(super) const VAGUE_ID_NAMES: &[&str] = &["id"];
+/// This names the object or the trip only if its values show that.
+pub(super) const VAGUE_ID_NAME: &str = "id";
 /// Under these names, databases also export the numbers of their rows.
 pub(super) const ROW_NUMBER_NAMES: &[&str] = &["id", "objectid", "objid", "uid"];
+/// Movebank's animals have names that are unique only within their study.
+pub(super) const STUDY_NAMES: &[&str] = &["studyname", "studyid"];
+/// Only OwnTracks has this column, and its `tid` is the tracker and no trip.
+pub(super) const OWNTRACKS_MARK: &str = "tst";
 
 /// Only Danish AIS has this column, and it writes the day first.
 pub(super) const DAY_FIRST_MARK: &str = "typeofmobile";
@@ -75,8 +83,26 @@ impl Role {
     }
 
     /// The word for the role, which is also its command-line option.
-    pub fn name(self) -> String {
-        format!("{self:?}").to_lowercase()
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Object => "object",
+            Self::Trip => "trip",
+            Self::Time => "time",
+            Self::Date => "date",
+            Self::Lon => "lon",
+            Self::Lat => "lat",
+            Self::X => "x",
+            Self::Y => "y",
+            Self::Position => "position",
+            Self::Active => "active",
+            Self::Visible => "visible",
+        }
+    }
+
+    /// The role that a column of this name usually has.
+    pub(super) fn of_name(name: &str) -> Option<Self> {
+        let simple = simplify(name);
+        NAMES.iter().find(|(_, names)| names.contains(&simple.as_str())).map(|&(role, _)| role)
     }
 }
 

@@ -1,7 +1,8 @@
 //! Finds the files behind some paths, and opens each as a stream of plain bytes.
 
 use std::{
-    collections::HashSet,
+    collections::HashMap,
+    ffi::OsStr,
     fs::File,
     io::{self, Cursor, Read, Seek},
     path::{Path, PathBuf},
@@ -10,38 +11,31 @@ use std::{
 use rayon::prelude::*;
 use trodden::Progress;
 
-use super::{chunk::FileRows, formats};
+use super::{
+    origin::{Origin, origins, stem_and_extension},
+    rows::file::FileRows,
+};
 use crate::{Error, Result};
 
-const COMPRESSED: [&str; 4] = ["gz", "gzip", "zst", "zstd"];
+/// The files of a folder or an archive that are taken for data.
+#[rustfmt::skip]
+pub(super) const EXTENSIONS: [&str; 15] = [
+    "csv", "tsv", "tab", "txt", "parquet", "geoparquet", "pq", "json", "ndjson", "jsonl", "geojson", "geojsonl", "gpx",
+    "plt", "tra",
+];
+/// How the names start that macOS, Spark and Delta Lake give their own files and folders.
+#[rustfmt::skip]
+const BOOKKEEPING: [&str; 10] = [
+    ".", "__MACOSX", "_SUCCESS", "_metadata", "_common_metadata", "_temporary", "_delta_log", "_spark_metadata",
+    "_committed_", "_started_",
+];
 /// Enough to tell any format by.
 const HEAD_BYTES: u64 = 512;
+/// The most that is held in memory of a file that cannot be read as a stream.
+pub(super) const HELD_LIMIT_BYTES: usize = 2 << 30;
 
 pub(super) type Stream<'a> = Box<dyn Read + Send + 'a>;
 type ReadFile<'a> = dyn Fn(Source<'_>) -> Result<FileRows> + Sync + 'a;
-
-/// Where some rows come from.
-#[derive(Debug, Clone, Default)]
-pub(super) struct Origin {
-    /// As messages show it.
-    pub name: String,
-    /// The last extension that is not a compression's, in lower case.
-    pub extension: String,
-    /// The file name without extensions.
-    pub stem: String,
-    /// The object and the trip of rows that name none. Empty if the path says nothing of them.
-    pub object: String,
-    pub trip: String,
-    /// Columns that stand in the path, as in `day=2020-12-01/part-0.parquet`, with their values.
-    pub partitions: Vec<(String, String)>,
-    /// Differs between the files of one input.
-    pub salt: u64,
-}
-
-/// A quick hash of `values`, the same in every release.
-pub(super) fn fold(seed: u64, values: impl Iterator<Item = u64>) -> u64 {
-    values.fold(seed, |hash, value| (hash.rotate_left(23) ^ value).wrapping_mul(0x9e37_79b9_7f4a_7c15))
-}
 
 /// One file, decompressed.
 pub(super) struct Source<'a> {
@@ -54,8 +48,20 @@ pub(super) struct Source<'a> {
     pub progress: &'a dyn Progress,
 }
 
-pub(super) fn display_name(path: &Path) -> String {
-    if path == "-" { "standard input".to_owned() } else { path.display().to_string() }
+impl Source<'_> {
+    /// All its bytes, for a format whose index is at the end.
+    pub fn read_whole(&mut self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        let read = self.stream.by_ref().take(HELD_LIMIT_BYTES as u64 + 1).read_to_end(&mut bytes);
+        if read.map_err(|cause| Error::reading(&self.origin.name, cause))? > HELD_LIMIT_BYTES {
+            let problem = format!(
+                "it is over the limit of {} GiB for a stream; unpack it to a file",
+                HELD_LIMIT_BYTES >> 30
+            );
+            return Err(Error::input(&self.origin.name, problem));
+        }
+        Ok(bytes)
+    }
 }
 
 /// Calls `read` on every file that `paths` stand for, and returns the results in their order.
@@ -64,7 +70,8 @@ pub(super) fn read_all(
     progress: &dyn Progress,
     read: &ReadFile<'_>,
 ) -> Result<Vec<FileRows>> {
-    let (mut files, mut unread) = (Vec::new(), Vec::new());
+    let mut files = Vec::new();
+    let mut unread = Vec::new();
     for path in paths {
         if path.is_dir() {
             files.extend(keep_data_files(files_in(path)?, &path.display().to_string(), &mut unread)?);
@@ -72,29 +79,45 @@ pub(super) fn read_all(
             files.push(path.clone());
         }
     }
-    progress.begin(
-        "Reading",
-        files.iter().filter_map(|path| path.metadata().ok()).map(|about| about.len()).sum(),
-    );
+    let sizes = files.iter().filter_map(|path| path.metadata().ok()).map(|about| about.len());
+    progress.begin("Reading", sizes.sum());
     let alone = files.len() == 1 && !paths[0].is_dir();
-    let jobs = files.par_iter().zip(origins(&files, alone));
-    let read: Vec<_> = jobs.map(|(path, origin)| read_path(path, origin, progress, read)).collect();
+    let read_file = |(path, origin): (&PathBuf, Origin)| {
+        let rows = read_path(path, origin, progress, read);
+        if rows.is_ok() || paths.contains(path) {
+            rows
+        } else {
+            or_passed_over(rows, path, |file| vec![file])
+        }
+    };
+    let read: Vec<_> = files.par_iter().zip(origins(&files, alone)).map(read_file).collect();
     Ok(read.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().chain(unread).collect())
 }
 
 fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries = walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
     let mut files = Vec::new();
-    for entry in entries.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.file_name())) {
+    for entry in entries.filter_entry(|entry| entry.depth() == 0 || !is_bookkeeping(entry.file_name())) {
         let entry = entry.map_err(|cause| Error::reading(folder.display(), cause))?;
         files.extend(entry.file_type().is_file().then(|| entry.into_path()));
     }
     Ok(files)
 }
 
-/// Names that tools give their own side files: `.DS_Store`, `_SUCCESS`, `__MACOSX`.
-fn is_hidden(name: &std::ffi::OsStr) -> bool {
-    matches!(name.as_encoded_bytes().first(), Some(b'.' | b'_'))
+fn is_bookkeeping(name: &OsStr) -> bool {
+    BOOKKEEPING.iter().any(|start| name.as_encoded_bytes().starts_with(start.as_bytes()))
+}
+
+/// A file with no extension, or whose name starts with an underscore, may be data or a tool's own. It is
+/// read if it can be, and otherwise named in a warning.
+fn or_passed_over<T>(rows: Result<T>, path: &Path, wrap: impl Fn(FileRows) -> T) -> Result<T> {
+    let (stem, extension) = stem_and_extension(path);
+    match rows {
+        Err(error @ Error::Input { .. }) if extension.is_empty() || stem.starts_with('_') => {
+            Ok(wrap(FileRows::PassedOver(error.message())))
+        }
+        rows => rows,
+    }
 }
 
 /// Files of other kinds may be data too, so each gets an entry in `unread`.
@@ -108,63 +131,19 @@ fn keep_data_files(
         let (stem, extension) = stem_and_extension(path);
         let is_note = ["readme", "license", "licence"].contains(&stem.to_lowercase().as_str());
         let is_label_file = is_geolife && stem == "labels";
-        let is_known = formats::EXTENSIONS.contains(&extension.as_str()) || extension == "zip";
-        if !is_known && !is_note && !extension.is_empty() {
-            unread.push(FileRows {
-                name: path.display().to_string(),
-                is_passed_over: true,
-                ..FileRows::default()
-            });
+        let may_be_data =
+            EXTENSIONS.contains(&extension.as_str()) || ["zip", ""].contains(&extension.as_str());
+        if !may_be_data && !is_note {
+            unread
+                .push(FileRows::PassedOver(format!("{}, which is of no known kind", path.display()).into()));
         }
-        is_known && !is_note && !is_label_file
+        may_be_data && !is_note && !is_label_file
     });
     if files.is_empty() {
-        let problem = format!("it holds no file that ends in .{}", formats::EXTENSIONS.join(", ."));
+        let problem = format!("it holds no file that ends in .{}", EXTENSIONS.join(", ."));
         return Err(Error::input(container, problem + "; convert other formats first"));
     }
     Ok(files)
-}
-
-fn stem_and_extension(path: &Path) -> (String, String) {
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    let stem = path.file_stem().unwrap_or_default();
-    if COMPRESSED.contains(&extension.as_str()) {
-        return stem_and_extension(Path::new(stem));
-    }
-    (stem.to_string_lossy().into_owned(), extension)
-}
-
-/// Among several files, each is an object until its columns say otherwise.
-fn origins(paths: &[PathBuf], alone: bool) -> Vec<Origin> {
-    let stems: HashSet<String> = paths.iter().map(|path| stem_and_extension(path).0).collect();
-    let origin = |path: &PathBuf| {
-        let (stem, extension) = stem_and_extension(path);
-        let partitions = partitions(path);
-        let (object, trip) = if extension == "plt" {
-            let whole = std::path::absolute(path).unwrap_or_default();
-            let mut folders =
-                whole.iter().rev().skip(1).filter(|name| !name.eq_ignore_ascii_case("trajectory"));
-            (folders.next().unwrap_or_default().to_string_lossy().into_owned(), stem.clone())
-        } else if alone || stem.starts_with("part-") || !partitions.is_empty() {
-            Default::default()
-        } else if stems.len() == paths.len() {
-            (stem.clone(), String::new())
-        } else {
-            (path.display().to_string(), String::new())
-        };
-        let name = display_name(path);
-        let salt = if alone { 0 } else { fold(0, name.bytes().map(u64::from)) >> 1 };
-        Origin { name, extension, stem, object, trip, partitions, salt }
-    };
-    paths.iter().map(origin).collect()
-}
-
-fn partitions(path: &Path) -> Vec<(String, String)> {
-    let folders = path.parent().into_iter().flatten().filter_map(|folder| folder.to_str()?.split_once('='));
-    let decode = |text: &str| percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned();
-    folders
-        .map(|(name, value)| (decode(name), decode(value).replace("__HIVE_DEFAULT_PARTITION__", "")))
-        .collect()
 }
 
 fn read_path(
@@ -186,9 +165,7 @@ fn read_path(
         let file = Metered { inner: File::open(path).map_err(failed)?, progress };
         return read_archive(io::BufReader::new(file), &source.origin, progress, read);
     }
-    let mut bytes = Vec::new();
-    source.stream.read_to_end(&mut bytes).map_err(failed)?;
-    read_archive(Cursor::new(bytes), &source.origin, progress, read)
+    read_archive(Cursor::new(source.read_whole()?), &source.origin, progress, read)
 }
 
 fn read_archive(
@@ -204,8 +181,11 @@ fn read_archive(
         .map(|name| Ok(PathBuf::from(&*name?)))
         .collect::<std::result::Result<_, _>>()
         .map_err(failed)?;
-    let index_of: std::collections::HashMap<PathBuf, usize> = entries.iter().cloned().zip(0..).collect();
-    let is_shown = |path: &PathBuf| !path.iter().any(|name| name != "." && is_hidden(name));
+    let index_of: HashMap<PathBuf, usize> = entries.iter().cloned().zip(0..).collect();
+    let is_shown = |path: &PathBuf| {
+        let is_folder = path.as_os_str().as_encoded_bytes().ends_with(b"/");
+        !is_folder && !path.iter().any(|name| name != "." && is_bookkeeping(name))
+    };
     let mut unread = Vec::new();
     let mut members =
         keep_data_files(entries.into_iter().filter(is_shown).collect(), &outer.name, &mut unread)?;
@@ -221,7 +201,7 @@ fn read_archive(
                 "it is an archive inside an archive; unpack it first",
             ));
         }
-        read(source)
+        or_passed_over(read(source), member, |file| file)
     };
     members.iter().zip(origins).map(read_member).chain(unread.into_iter().map(Ok)).collect()
 }

@@ -39,7 +39,7 @@ pub fn stretches<'a>(trips: &'a Trips, outliers: &'a Outliers) -> Table<'a> {
     let index = |row: usize| outliers.ranking()[row] as usize;
     let stretch = move |row| -> Vec<Point> {
         let found = outliers.explanation(index(row));
-        found.map(|found| trips.get(index(row)).stretch(trips.space(), &found.stretch_m)).unwrap_or_default()
+        found.map_or_default(|found| trips.get(index(row)).stretch(trips.space(), &found.stretch_m))
     };
     let table = Table::new(outliers.flagged())
         .text("trip", move |row| trip_id(trips, index(row)))

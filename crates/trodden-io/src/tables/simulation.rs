@@ -1,5 +1,5 @@
 use trodden::{
-    Fix, Point, Space,
+    Fix, Meter, Point, Space,
     simulate::{Fare, cab_name},
 };
 
@@ -13,7 +13,7 @@ pub fn fixes(fixes: &[(u32, Fix)]) -> Table<'_> {
         .integer("time", |row| fixes[row].1.time.micros().map(|micros| micros as u64 / 1_000_000))
         .real("lon", 6, |row| Some(fixes[row].1.position.x))
         .real("lat", 6, |row| Some(fixes[row].1.position.y))
-        .integer("occupied", |row| Some(fixes[row].1.active.into()))
+        .integer("occupied", |row| Some((fixes[row].1.meter == Meter::On).into()))
 }
 
 /// The truth about each simulated fare, under the id that it gets as a trip.

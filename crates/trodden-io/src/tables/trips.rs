@@ -4,13 +4,15 @@ use trodden::{Time, Trips};
 
 use crate::{Table, write::rfc3339};
 
-/// What a trip is called: its name in the input, else `object@start`, else `object#number`.
+/// What a trip is called: its name in the input, else `object@start`, else `object#number`. A name that
+/// the input uses again and again gets the start too.
 pub fn trip_id(trips: &Trips, index: usize) -> Cow<'_, str> {
     let trip = trips.get(index);
     match (&*trip.track.object, &*trip.track.trip) {
         (object, "") if trip.start_time().is_known() => derived_id(object, trip.start_time()).into(),
         ("", "") => (trips.ordinal(index) + 1).to_string().into(),
         (object, "") => format!("{object}#{}", trips.ordinal(index) + 1).into(),
+        (_, name) if trip.shares_id() => derived_id(name, trip.start_time()).into(),
         (_, name) => name.into(),
     }
 }
@@ -40,6 +42,7 @@ pub(super) fn trip_columns<'a>(
         .real("length_m", 1, move |row| Some(trip(row).length_m))
         .real("duration_s", 3, move |row| trip(row).duration_s())
         .with_lines(trips.space(), move |row| trip(row).positions)
+        .with_times(move |row| trip(row).times)
 }
 
 pub(super) fn with_attributes<'a>(

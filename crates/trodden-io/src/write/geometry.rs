@@ -2,26 +2,25 @@
 
 use std::borrow::Cow;
 
-use trodden::{Point, Space};
+use trodden::{Point, Space, Time};
 
 use super::text::push_real;
 
 /// The parts to draw. A line across the antimeridian is cut there, as RFC 7946 asks, so that maps
 /// do not draw it the long way round. A single position is doubled, to make a valid line.
 fn parts(space: Space, line: &[Point]) -> Vec<Cow<'_, [Point]>> {
-    let crosses = |[from, to]: &[Point; 2]| space == Space::Geographic && (to.x - from.x).abs() > 180.0;
     if let [only] = *line {
         return vec![vec![only, only].into()];
     }
-    if !line.array_windows().any(crosses) {
+    if !line.array_windows().any(|step| crossing(space, step).is_some()) {
         return vec![line.into()];
     }
-    let (mut parts, mut part) = (Vec::new(), vec![line[0]]);
+    let mut parts = Vec::new();
+    let mut part = vec![line[0]];
     for step @ &[from, to] in line.array_windows() {
-        if crosses(step) {
+        if let Some(share) = crossing(space, step) {
             let edge = 180.0_f64.copysign(from.x);
-            let span = to.x + 2.0 * edge - from.x;
-            let y = if span == 0.0 { from.y } else { from.y + (to.y - from.y) * (edge - from.x) / span };
+            let y = from.y + (to.y - from.y) * share;
             part.push(Point::new(edge, y));
             parts.push(std::mem::replace(&mut part, vec![Point::new(-edge, y)]).into());
         }
@@ -29,6 +28,32 @@ fn parts(space: Space, line: &[Point]) -> Vec<Cow<'_, [Point]>> {
     }
     parts.push(part.into());
     parts
+}
+
+/// The share of a step that lies before the antimeridian, if it crosses that.
+fn crossing(space: Space, [from, to]: &[Point; 2]) -> Option<f64> {
+    let edge = 180.0_f64.copysign(from.x);
+    let span = to.x + 2.0 * edge - from.x;
+    (space == Space::Geographic && (to.x - from.x).abs() > 180.0)
+        .then(|| if span == 0.0 { 0.0 } else { (edge - from.x) / span })
+}
+
+/// A time for each position of the [`parts`] of a line.
+pub(super) fn times_of_parts<'a>(space: Space, line: &[Point], times: &'a [Time]) -> Cow<'a, [Time]> {
+    if let [only] = *times {
+        return vec![only, only].into();
+    }
+    if !line.array_windows().any(|step| crossing(space, step).is_some()) {
+        return times.into();
+    }
+    let mut all = vec![times[0]];
+    for (step, &[from, to]) in line.array_windows().zip(times.array_windows()) {
+        if let Some(share) = crossing(space, step) {
+            all.extend([from.plus_seconds(share * to.seconds_since(from)); 2]);
+        }
+        all.push(to);
+    }
+    all.into()
 }
 
 /// The punctuation of a text format: around a list, around a point, and between x and y.
@@ -82,7 +107,8 @@ pub(super) fn wkb(space: Space, line: &[Point]) -> Vec<u8> {
         out.push(1);
         out.extend([kind, count as u32].into_iter().flat_map(u32::to_le_bytes));
     };
-    let (parts, mut out) = (parts(space, line), Vec::with_capacity(9 + 16 * line.len()));
+    let parts = parts(space, line);
+    let mut out = Vec::with_capacity(9 + 16 * line.len());
     if parts.len() > 1 {
         start(&mut out, MULTI_LINE_STRING, parts.len());
     }

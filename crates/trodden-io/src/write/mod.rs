@@ -17,12 +17,12 @@ use std::{
 use arrow_array::RecordBatch;
 use rayon::prelude::*;
 
-pub(crate) use self::table::Kind;
 pub use self::{
     output::Output,
     table::{Table, Value},
     text::rfc3339,
 };
+pub(crate) use self::{parquet::PLANAR_MARK, table::Kind};
 use crate::{Error, Result};
 
 /// Rows that one thread formats at a time.
@@ -52,10 +52,13 @@ impl TableFormat {
             "parquet" | "geoparquet" => Ok(Self::Parquet),
             "geojson" => Ok(Self::GeoJson),
             "ndjson" | "jsonl" | "geojsonl" => Ok(Self::NdJson),
-            _ => Err(Error::Option(format!(
-                "the format of {} is unknown; end its name in .csv, .parquet, .geojson or .ndjson",
-                path.display()
-            ))),
+            _ => Err(Error::Option(
+                format!(
+                    "the format of {} is unknown; end its name in .csv, .parquet, .geojson or .ndjson",
+                    path.display()
+                )
+                .into(),
+            )),
         }
     }
 }
@@ -80,7 +83,7 @@ impl<'a> TableWriter<'a> {
     pub fn new(format: TableFormat, like: &Table<'_>, out: &'a mut (dyn Write + Send)) -> io::Result<Self> {
         match format {
             TableFormat::Csv => out.write_all(&csv::header(like))?,
-            TableFormat::GeoJson => out.write_all(geojson::OPENING)?,
+            TableFormat::GeoJson => out.write_all(&geojson::opening(like))?,
             TableFormat::NdJson | TableFormat::Parquet => {}
         }
         let is_parquet = format == TableFormat::Parquet;

@@ -2,6 +2,9 @@ use std::{borrow::Cow, fmt};
 
 use trodden::{Point, Space, Time};
 
+/// The column of a trip's times, one for each position of its line.
+pub(super) const TIMES_COLUMN: &str = "times";
+
 /// One cell of a result.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Value<'a> {
@@ -39,8 +42,21 @@ pub(super) struct Column<'a> {
 pub(super) struct Lines<'a> {
     pub space: Space,
     pub line: PerRow<'a, Cow<'a, [Point]>>,
+    /// When each position was reached, if the lines are trips.
+    pub times: Option<PerRow<'a, &'a [Time]>>,
     /// Whether CSV has them too, as WKT.
     pub in_csv: bool,
+}
+
+impl<'a> Lines<'a> {
+    /// The time of each position that is written for a row. `None` for an untimed line.
+    pub fn written_times(&self, row: usize) -> Option<Cow<'a, [Time]>> {
+        let times = self.times.as_ref()?(row);
+        times
+            .first()?
+            .is_known()
+            .then(|| super::geometry::times_of_parts(self.space, &(self.line)(row), times))
+    }
 }
 
 /// A result as named columns and, often, a line for each row. Cells are worked out as they are
@@ -64,7 +80,8 @@ impl<'a> Table<'a> {
         cell: impl Fn(usize) -> Option<Value<'a>> + Send + Sync + 'a,
     ) -> Self {
         let mut name = name.to_owned();
-        while name == "geometry" || self.columns.iter().any(|column| column.name.eq_ignore_ascii_case(&name))
+        while ["geometry", TIMES_COLUMN].contains(&&*name)
+            || self.columns.iter().any(|column| column.name.eq_ignore_ascii_case(&name))
         {
             name.insert_str(0, "input_");
         }
@@ -116,7 +133,14 @@ impl<'a> Table<'a> {
         space: Space,
         line: impl Fn(usize) -> Line + Send + Sync + 'a,
     ) -> Self {
-        self.lines = Some(Lines { space, line: Box::new(move |row| line(row).into()), in_csv: false });
+        self.lines =
+            Some(Lines { space, line: Box::new(move |row| line(row).into()), times: None, in_csv: false });
+        self
+    }
+
+    /// Gives the lines the time of each position, so that they read back as timed trips.
+    pub(crate) fn with_times(mut self, times: impl Fn(usize) -> &'a [Time] + Send + Sync + 'a) -> Self {
+        self.lines = self.lines.map(|lines| Lines { times: Some(Box::new(times)), ..lines });
         self
     }
 

@@ -5,7 +5,7 @@ use indexmap::{Equivalent, IndexSet};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{DropReason, Dropped, Fix, TrackId};
+use super::{DropReason, Dropped, Fix, Meter, TrackId};
 use crate::{Point, Space, Time, record, stored::v2};
 
 /// Some consecutive rows of an input. Threads fill a batch each, and [`Fixes`](super::Fixes)
@@ -18,7 +18,7 @@ pub struct Batch {
     runs: Vec<(u32, u32)>,
     pub(super) times: Vec<Time>,
     pub(super) positions: Vec<Point>,
-    pub(super) active: Vec<bool>,
+    pub(super) meters: Vec<Meter>,
     /// Empty in data with no attributes.
     pub(super) tags: Vec<u32>,
     pub(super) attributes: IndexSet<Box<[Box<str>]>, RandomState>,
@@ -40,7 +40,7 @@ impl Batch {
             runs: Vec::new(),
             times: Vec::with_capacity(rows),
             positions: Vec::with_capacity(rows),
-            active: Vec::with_capacity(rows),
+            meters: Vec::with_capacity(rows),
             tags: Vec::new(),
             attributes: IndexSet::default(),
             dropped: Dropped::default(),
@@ -77,7 +77,7 @@ impl Batch {
     fn append(&mut self, track: u32, fix: Fix) {
         self.times.push(fix.time);
         self.positions.push(fix.position);
-        self.active.push(fix.active);
+        self.meters.push(fix.meter);
         if !self.attributes.is_empty() {
             self.tags.push(fix.tag);
         }
@@ -93,9 +93,42 @@ impl Batch {
         self.dropped.add(reason, 1);
     }
 
-    /// The times of the fixes so far, for a reader that learns late how its dates were meant.
-    pub fn times_mut(&mut self) -> &mut [Time] {
-        &mut self.times
+    /// Gives each fix the time that `revise` returns for its index and its time, or else drops it. This is
+    /// for a reader that learns late how its dates were meant.
+    pub fn revise_times(&mut self, mut revise: impl FnMut(usize, Time) -> Result<Time, DropReason>) {
+        let mut revised = Self { dropped: self.dropped, ..Self::new(self.space, self.len()) };
+        let mut remap = Remap::new(self);
+        for (index, (track, fix)) in self.rows().enumerate() {
+            match revise(index, fix.time) {
+                Ok(time) => remap.copy(track, Fix { time, ..fix }, &mut revised),
+                Err(reason) => revised.drop_row(reason),
+            }
+        }
+        *self = revised;
+    }
+
+    /// Gives another name to each object for which `new_name` has one.
+    pub fn rename_objects<'a>(&mut self, new_name: impl Fn(&str) -> Option<&'a str>) {
+        let old_tracks = std::mem::take(&mut self.tracks);
+        let rename = |id: &TrackId| {
+            self.track(TrackId { object: new_name(&id.object).unwrap_or(&id.object), ..id.borrowed() })
+        };
+        let handles: Vec<u32> = old_tracks.iter().map(rename).collect();
+        self.runs.iter_mut().for_each(|(track, _)| *track = handles[*track as usize]);
+    }
+
+    /// Turns every meter on, for a reader that learns late that its column was none.
+    pub fn forget_meter(&mut self) {
+        self.meters.fill(Meter::On);
+    }
+
+    /// Frees the room that was reserved for rows that never came.
+    pub fn shrink(&mut self) {
+        if 2 * self.len() < self.times.capacity() {
+            self.times.shrink_to_fit();
+            self.positions.shrink_to_fit();
+            self.meters.shrink_to_fit();
+        }
     }
 
     /// Counts rows that were dropped elsewhere.
@@ -210,7 +243,7 @@ impl Batch {
         (rows.start as usize..rows.end as usize).map(|row| Fix {
             time: self.times[row],
             position: self.positions[row],
-            active: self.active[row],
+            meter: self.meters[row],
             tag: self.tags.get(row).copied().unwrap_or(0),
         })
     }
@@ -243,14 +276,14 @@ impl Batch {
         }
         reorder(&mut self.times, &order);
         reorder(&mut self.positions, &order);
-        reorder(&mut self.active, &order);
+        reorder(&mut self.meters, &order);
         reorder(&mut self.tags, &order);
     }
 
     fn is_sound(&self) -> bool {
         let rows = self.len();
         self.positions.len() == rows
-            && self.active.len() == rows
+            && self.meters.len() == rows
             && self.tags.len() <= rows
             && self.runs.last().map_or(0, |run| run.1 as usize) == rows
             && self.runs().all(|(track, rows)| track < self.tracks.len() && !rows.is_empty())
@@ -291,5 +324,5 @@ fn reorder<T: Copy>(column: &mut [T], order: &[u32]) {
 }
 
 record!(Batch => v2::Batch {
-    space, tracks, runs, times as times_us, positions, active, tags, attributes, dropped,
+    space, tracks, runs, times as times_us, positions, meters, tags, attributes, dropped,
 } if Self::is_sound);

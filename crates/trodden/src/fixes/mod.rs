@@ -23,17 +23,36 @@ pub struct Fix {
     pub time: Time,
     /// Where the object was.
     pub position: Point,
-    /// Whether a meter was running. `true` in data that has no such flag.
-    pub active: bool,
+    /// Whether a meter was running. It is on in data that has no such flag.
+    pub meter: Meter,
     /// Stands for the values of its attribute columns: see [`Batch::tag`].
     pub tag: u32,
 }
 
-impl Fix {
-    /// An active fix with no attributes.
-    pub fn new(time: Time, position: Point) -> Self {
-        Self { time, position, active: true, tag: 0 }
+/// The flag that tells whether a cab is hired.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Meter {
+    /// The row has no value. That means off, unless the object's flag is blank throughout.
+    Blank,
+    /// The object is between trips.
+    Off,
+    /// The object is on a trip.
+    On,
+}
+
+impl From<bool> for Meter {
+    fn from(is_on: bool) -> Self {
+        if is_on { Self::On } else { Self::Off }
     }
 }
 
-record!(Fix => v2::Fix { time as time_us, position, active, tag });
+impl Fix {
+    /// A fix with the meter on, and no attributes.
+    pub fn new(time: Time, position: Point) -> Self {
+        Self { time, position, meter: Meter::On, tag: 0 }
+    }
+}
+
+record!(Fix => v2::Fix { time as time_us, position, meter, tag });
+
+record!(enum Meter => v2::Meter { Off, On, Blank });

@@ -4,8 +4,8 @@ use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use super::{Batch, DropReason, Dropped, Fix, TrackId};
-use crate::{Error, Point, Result, Space, Time};
+use super::{Batch, DropReason, Dropped, Fix, Meter, TrackId};
+use crate::{Error, Point, Result, Space, Time, stats::quantile};
 
 /// All the fixes of an input, by track. Nothing about it depends on the order of timed rows.
 #[derive(Debug, Clone)]
@@ -34,7 +34,7 @@ struct Piece {
 }
 
 impl Fixes {
-    /// Joins batches, given in the order of the input. `flagged` says that [`Fix::active`] comes
+    /// Joins batches, given in the order of the input. `flagged` says that [`Fix::meter`] comes
     /// from a meter, so that trips are to be cut by it. A meter that is never off cuts nothing, and is ignored.
     ///
     /// # Errors
@@ -44,7 +44,8 @@ impl Fixes {
         if batches.iter().any(|batch| batch.space != space && !batch.is_empty()) {
             return Err(Error::invalid("lon/lat mixed with x/y", "one kind of coordinates"));
         }
-        let flagged = flagged && batches.iter().any(|batch| batch.active.contains(&false));
+        let flagged =
+            flagged && batches.iter().any(|batch| batch.meters.iter().any(|&meter| meter != Meter::On));
         batches.par_iter_mut().for_each(Batch::group_by_track);
         let (tracks, track_of) = unite(batches.iter_mut().map(|batch| std::mem::take(&mut batch.tracks)));
         let (attributes, tag_of) =
@@ -140,27 +141,66 @@ impl Fixes {
         self.batches.iter().flat_map(|batch| &batch.positions).copied()
     }
 
+    /// Calls `visit` with runs of consecutive fixes from all over a few tracks.
+    fn visit_runs(&self, fixes_in_run: usize, mut visit: impl FnMut(&[Fix])) {
+        const TRACKS: usize = 16;
+        const RUNS_IN_TRACK: usize = 1000;
+        let mut fixes = Vec::new();
+        for track in (0..self.tracks.len()).step_by(self.tracks.len().div_ceil(TRACKS).max(1)) {
+            self.load_track(track, &mut fixes, &mut Dropped::default());
+            fixes
+                .windows(fixes_in_run)
+                .step_by(fixes.len().div_ceil(RUNS_IN_TRACK).max(1))
+                .for_each(&mut visit);
+        }
+    }
+
     /// Whether the fixes jump to and fro, as they do when several objects are taken for one. A real
     /// track gets farther in eight steps than in one.
     pub fn mixes_objects(&self) -> bool {
         const STEPS: usize = 8;
-        const SCATTER_M: f64 = 100.0;
-        let (mut fixes, mut jumps, mut all) = (Vec::new(), 0, 0);
-        for track in (0..self.tracks.len()).step_by(self.tracks.len().div_ceil(16).max(1)) {
-            self.load_track(track, &mut fixes, &mut Dropped::default());
-            for run in fixes.windows(STEPS + 1).step_by(fixes.len().div_ceil(1000).max(1)) {
-                let [step_m, far_m] =
-                    [1, STEPS].map(|ahead| self.space.distance_m(run[0].position, run[ahead].position));
-                jumps += usize::from(step_m > SCATTER_M.max(0.7 * far_m));
-                all += 1;
-            }
-        }
-        all >= 16 && 3 * jumps > all
+        const LEAST_JUMP_M: f64 = 100.0;
+        let mut jumps = 0;
+        let mut runs = 0;
+        self.visit_runs(STEPS + 1, |run| {
+            let [step_m, far_m] =
+                [1, STEPS].map(|ahead| self.space.distance_m(run[0].position, run[ahead].position));
+            jumps += usize::from(step_m > LEAST_JUMP_M.max(0.7 * far_m));
+            runs += 1;
+        });
+        runs >= 16 && 3 * jumps > runs
+    }
+
+    /// The median speed over some runs of fixes with a date. Times that count from 0 may not be seconds.
+    ///
+    /// Each run counts with its slowest way from its first fix, since objects that share an id jump between them.
+    pub fn median_speed_mps(&self) -> Option<f64> {
+        const EARLIEST_DATE: Time = Time::from_micros(100_000_000_000_000);
+        let mut speeds_mps = Vec::new();
+        self.visit_runs(8, |run| {
+            let (first, later) = (&run[0], run[1..].iter().filter(|fix| fix.time > run[0].time));
+            let speed_mps = |fix: &Fix| {
+                self.space.distance_m(first.position, fix.position) / fix.time.seconds_since(first.time)
+            };
+            speeds_mps.extend(later.map(speed_mps).reduce(f64::min).filter(|_| first.time > EARLIEST_DATE));
+        });
+        quantile(&mut speeds_mps, 0.5)
     }
 
     /// Whether a meter flag marks the trips.
     pub fn is_flagged(&self) -> bool {
         self.flagged
+    }
+
+    /// The number of tracks whose meter flag is blank throughout.
+    pub fn unmetered_tracks(&self) -> usize {
+        let is_blank = |piece: &Piece| {
+            let meters = &self.batches[piece.batch as usize].meters
+                [piece.rows.start as usize..piece.rows.end as usize];
+            meters.iter().all(|&meter| meter == Meter::Blank)
+        };
+        let is_unmetered = |pieces: &[Piece]| !pieces.is_empty() && pieces.iter().all(is_blank);
+        (0..self.tracks.len()).filter(|&track| is_unmetered(self.pieces(track))).count()
     }
 
     /// The number of fixes.
@@ -277,7 +317,7 @@ fn by_time(a: &Fix, b: &Fix) -> Ordering {
 /// Orders fixes of one time by their content, so that row order cannot matter.
 fn tie_break(a: &Fix, b: &Fix) -> Ordering {
     let by_place = a.position.x.total_cmp(&b.position.x).then(a.position.y.total_cmp(&b.position.y));
-    by_place.then((b.active, b.tag).cmp(&(a.active, a.tag)))
+    by_place.then((b.meter, b.tag).cmp(&(a.meter, a.tag)))
 }
 
 /// The sorted union of some sets, and where each member of each set stands in it.

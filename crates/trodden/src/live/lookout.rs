@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use crate::{
-    Corridor, Corridors, Fix, Fixes, Point, Space, SpeedLimit, StreamRules, Time, TrackId,
+    Corridor, Corridors, Fix, Fixes, Meter, Point, Space, SpeedLimit, StreamRules, Time, TrackId,
     corridors::CorridorMap,
     fixes::TrackStates,
     record,
@@ -145,8 +145,8 @@ impl Lookout {
         let judge = Judge { map, rules, scale_m: known.scale.metres(), limit_m };
         let (lots, _) = self.ways.update(fixes, |id, way, own, found| {
             for fix in own {
-                judge.end_if(way, |way| !fix.active || judge.is_over(way, fix.time), found);
-                if fix.active {
+                judge.end_if(way, |way| fix.meter != Meter::On || judge.is_over(way, fix.time), found);
+                if fix.meter == Meter::On {
                     judge.follow(id, way, fix, found);
                 }
             }

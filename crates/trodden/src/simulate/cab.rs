@@ -81,7 +81,7 @@ impl Cab {
         let six_decimals = |degrees: f64| (degrees * 1e6).round() / 1e6;
         let fix =
             Fix::new(Time::from_seconds(self.clock_s.floor()), Point::new(six_decimals(x), six_decimals(y)));
-        self.ahead.push_back((self.number, Fix { active, ..fix }));
+        self.ahead.push_back((self.number, Fix { meter: active.into(), ..fix }));
         self.clock_s += interval_s;
     }
 }

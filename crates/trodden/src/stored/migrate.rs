@@ -21,10 +21,44 @@ impl From<v1::Batch> for v2::Batch {
             runs: old.runs,
             times_us: old.times_us,
             positions: old.positions,
-            active: old.active,
+            meters: old.meters,
             tags: old.tags,
             attributes: old.attributes,
             dropped: old.dropped.into(),
+        }
+    }
+}
+
+impl From<v1::TripRules> for v2::TripRules {
+    fn from(old: v1::TripRules) -> Self {
+        Self {
+            speed_limit: old.speed_limit,
+            by_flag: old.by_flag,
+            unmarked: old.unmarked,
+            gap_s: old.gap_s,
+            stop: old.stop,
+            unmetered_gap_s: None,
+            unmetered_stop: None,
+        }
+    }
+}
+
+impl From<v1::TripCutter> for v2::TripCutter {
+    fn from(old: v1::TripCutter) -> Self {
+        Self { space: old.space, rules: old.rules.into(), limits: old.limits, tracks: old.tracks }
+    }
+}
+
+impl From<v1::Model> for v2::Model {
+    fn from(old: v1::Model) -> Self {
+        Self {
+            space: old.space,
+            rules: old.rules.into(),
+            routing: old.routing,
+            groups: old.groups,
+            drawn_threshold: old.drawn_threshold,
+            threshold: old.threshold,
+            is_for_own_trips: old.is_for_own_trips,
         }
     }
 }
@@ -93,7 +127,7 @@ impl From<v1::WatchOptions> for v2::WatchOptions {
             lateness_s: old.lateness_s,
             warm_up_s: old.warm_up_s,
             strayings: old.strayings,
-            trips: old.trips,
+            trips: old.trips.map(Into::into),
         }
     }
 }
@@ -120,8 +154,8 @@ impl From<v1::Engines> for v2::Engines {
             stream: old.stream.into(),
             segments: old.segments,
             strayings: old.strayings,
-            cutter: old.cutter,
-            own_trip_rules: old.own_trip_rules,
+            cutter: old.cutter.map(Into::into),
+            own_trip_rules: old.own_trip_rules.into(),
             released: old.released,
             relearn_at: old.relearn_at,
             calibrate_at: old.calibrate_at,

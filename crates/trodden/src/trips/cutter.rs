@@ -3,7 +3,7 @@
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
-use super::{Cleaner, Splitter, TripRules, Trips, clean::CleanFix};
+use super::{Cleaner, Marking, Splitter, TripRules, Trips, clean::CleanFix};
 use crate::{Dropped, Fix, Fixes, Period, Space, Time, TrackId, fixes::TrackStates, record, stored::v2};
 
 /// The trips under way. Where they end does not depend on how the fixes were split into pushes.
@@ -54,7 +54,7 @@ impl Cutter {
                 if let Some(mut silent) = state.take_if(|open| self.is_silent(open, fix.time)) {
                     self.feed(id, &mut silent, None, work);
                 }
-                let open = state.get_or_insert_with(|| self.open(id, fix.time));
+                let open = state.get_or_insert_with(|| self.open(id, *fix));
                 if let Some(values) = fixes.attributes.get(fix.tag as usize) {
                     let known = open.attributes.get_index_of(values);
                     fix.tag = known.unwrap_or_else(|| open.attributes.insert_full(values.clone()).0) as u32;
@@ -67,17 +67,22 @@ impl Cutter {
             }
         });
         self.tracks = tracks;
-        let each = lots.iter().flat_map(|work| &work.trips).map(|one| (one, 0));
+        let each = lots
+            .iter()
+            .flat_map(|work| &work.trips)
+            .flat_map(|run| (0..run.len()).map(move |trip| (run, trip)));
         let mut trips = Trips::gather(self.space, self.rules, each);
-        trips.dropped = lots.iter().map(|work| work.dropped).chain([untimed, fixes.dropped()]).sum();
+        let misdated = lots.iter().flat_map(|work| &work.trips).map(Trips::dropped);
+        trips.dropped =
+            lots.iter().map(|work| work.dropped).chain(misdated).chain([untimed, fixes.dropped()]).sum();
         trips
     }
 
-    fn open(&self, id: &TrackId, time: Time) -> Box<OpenTrack> {
+    fn open(&self, id: &TrackId, first: Fix) -> Box<OpenTrack> {
         Box::new(OpenTrack {
             cleaner: Cleaner::new(self.space, self.rules.speed_limit),
-            splitter: Splitter::new(self.space, &self.rules, id.is_whole_trip()),
-            last_heard: time,
+            splitter: Splitter::new(self.space, &self.rules, Marking::of(id, &[first], &self.rules)),
+            last_heard: first.time,
             attributes: IndexSet::default(),
         })
     }
@@ -95,8 +100,9 @@ impl Cutter {
             None => cleaner.finish(cleaned, dropped),
         }
         let mut keep =
-            |trip: &[CleanFix]| trips.push(Trips::of_one(self.space, self.rules, id, trip, attributes));
+            |trip: &[CleanFix]| trips.push(Trips::of_run(self.space, self.rules, id, trip, attributes));
         for clean in cleaned.drain(..) {
+            splitter.notice_meter(&clean.fix, &self.rules, dropped);
             splitter.push(clean, &mut keep, dropped);
             if splitter.held() >= self.limits.trip_fixes {
                 splitter.finish(&mut keep, dropped);

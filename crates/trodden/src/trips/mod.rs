@@ -2,6 +2,7 @@
 
 pub(crate) mod clean;
 mod cutter;
+mod marked;
 mod origin;
 mod rules;
 pub(crate) mod sample;
@@ -15,7 +16,10 @@ pub use rules::{SpeedLimit, Stop, TripOptions, TripRules};
 pub use table::{Trip, Trips};
 
 pub(crate) use self::cutter::{Cutter, Limits};
-use self::{clean::Cleaner, split::Splitter};
+use self::{
+    clean::Cleaner,
+    split::{Marking, Splitter},
+};
 use crate::{Fixes, Progress, Result};
 
 /// Fixes in one unit of parallel work.
@@ -59,14 +63,15 @@ fn cut_lot(fixes: &Fixes, tracks: Range<usize>, rules: TripRules, progress: &dyn
     for track in tracks {
         fixes.load_track(track, &mut raw, &mut dropped);
         cleaner.clean_track(&raw, &mut cleaned, &mut dropped);
-        let mut splitter = Splitter::new(fixes.space(), &rules, fixes.tracks[track].is_whole_trip());
+        let mut splitter =
+            Splitter::new(fixes.space(), &rules, Marking::of(&fixes.tracks[track], &raw, &rules));
         let mut keep = |trip: &[_]| trips.push(track, trip);
         for &fix in &cleaned {
             splitter.push(fix, &mut keep, &mut dropped);
         }
         splitter.finish(&mut keep, &mut dropped);
     }
-    trips.dropped = dropped;
+    trips.dropped += dropped;
     progress.advance(size as u64)?;
     Ok(trips)
 }

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::sample::Sample;
+use super::sample::{Census, Sample};
 use crate::{
     Fixes, Length, Period, Setting, Speed, record,
     stats::{quantile, two_digits},
@@ -11,6 +11,8 @@ use crate::{
 const LEAST_LIMIT_MPS: f64 = 3.0;
 /// A tunnel or a bridge silences a receiver for minutes without ending a trip.
 const LEAST_GAP_S: f64 = 600.0;
+/// A meter that is on before and after a longer silence was left on, or shows another fare.
+const LEAST_METER_GAP_S: f64 = 3.0 * 3600.0;
 /// Longer than a red light.
 const LEAST_STOP_S: f64 = 300.0;
 /// From the scatter of a receiver at rest to the swing of a ship at anchor.
@@ -42,6 +44,10 @@ pub struct TripRules {
     pub gap: Option<Period>,
     /// What counts as a stop.
     pub stop: Option<Stop>,
+    /// The gap for an object whose meter flag is blank throughout.
+    pub unmetered_gap: Option<Period>,
+    /// The stop for such an object.
+    pub unmetered_stop: Option<Stop>,
 }
 
 /// The speed above which a step is a jump.
@@ -64,9 +70,20 @@ pub struct Stop {
 }
 
 impl TripRules {
+    /// Those of trips that are taken as they are.
+    pub(crate) const NONE: Self = Self {
+        speed_limit: None,
+        by_flag: false,
+        unmarked: false,
+        gap: None,
+        stop: None,
+        unmetered_gap: None,
+        unmetered_stop: None,
+    };
+
     /// Fills what `options` leaves open from a bounded sample of `fixes`.
     ///
-    /// Gaps and stops are derived only where neither a trip column nor a flag marks the trips.
+    /// Stops and short gaps are derived only where neither a trip column nor a flag marks the trips.
     pub fn derive(fixes: &Fixes, options: &TripOptions) -> Self {
         Self::of_sample(&Sample::of(fixes), options)
     }
@@ -79,7 +96,7 @@ impl TripRules {
 
     /// The same, given the rules that the other fixes would get of their own.
     pub(crate) fn over(&self, own: Self, options: &TripOptions) -> Self {
-        let is_alike = self.unmarked == own.unmarked;
+        let is_alike = (self.unmarked, self.by_flag) == (own.unmarked, own.by_flag);
         let stop = if is_alike && options.stop == Setting::Auto { self.stop } else { own.stop };
         Self {
             speed_limit: if options.max_speed == Setting::Auto { self.speed_limit } else { own.speed_limit },
@@ -90,26 +107,28 @@ impl TripRules {
     }
 
     pub(crate) fn of_sample(sample: &Sample, options: &TripOptions) -> Self {
-        let unmarked = !sample.census.flagged && sample.census.has_uncut_tracks;
-        let pace_s = sample.pace_s().filter(|_| unmarked);
-        let gap = |(usual_s, slow_s): (f64, f64)| {
-            Period::rounded_up(LEAST_GAP_S.max(10.0 * usual_s).max(3.0 * slow_s))
-        };
-        let stop = options.stop.or_derive(|| Some(Period::rounded_up(LEAST_STOP_S.max(5.0 * pace_s?.0))));
+        let Census { flagged: by_flag, has_uncut_tracks, .. } = sample.census;
+        let pace_s = sample.pace_s().filter(|_| has_uncut_tracks);
+        let gap_s = pace_s.map(|(usual_s, slow_s)| LEAST_GAP_S.max(10.0 * usual_s).max(3.0 * slow_s));
+        let gap = |least_s: f64| options.gap.or_derive(|| Some(Period::rounded_up(gap_s?.max(least_s))));
         let radius = |duration: Period| {
             let cruise_mps = quantile(&mut sample.sustained_speeds_mps(), 0.9).unwrap_or(0.0);
             let crawl_m = 0.05 * cruise_mps * duration.seconds();
             Length::derived(two_digits(crawl_m.clamp(STOP_RADIUS_M.0, STOP_RADIUS_M.1)))
         };
+        let duration = options.stop.or_derive(|| Some(Period::rounded_up(LEAST_STOP_S.max(5.0 * pace_s?.0))));
+        let stop = duration.map(|duration| Stop {
+            duration,
+            radius: options.stop_radius.unwrap_or_else(|| radius(duration)),
+        });
         Self {
             speed_limit: SpeedLimit::derive(sample, options.max_speed),
-            by_flag: sample.census.flagged,
-            unmarked,
-            gap: options.gap.or_derive(|| pace_s.map(gap)),
-            stop: stop.map(|duration| Stop {
-                duration,
-                radius: options.stop_radius.unwrap_or_else(|| radius(duration)),
-            }),
+            by_flag,
+            unmarked: has_uncut_tracks && !by_flag,
+            gap: gap(if by_flag { LEAST_METER_GAP_S } else { 0.0 }).filter(|_| has_uncut_tracks),
+            stop: stop.filter(|_| has_uncut_tracks && !(by_flag && options.stop == Setting::Auto)),
+            unmetered_gap: gap(0.0).filter(|_| by_flag),
+            unmetered_stop: stop.filter(|_| by_flag),
         }
     }
 }
@@ -124,7 +143,7 @@ impl SpeedLimit {
     }
 }
 
-record!(TripRules => v2::TripRules { speed_limit, by_flag, unmarked, gap as gap_s, stop });
+record!(TripRules => v2::TripRules { speed_limit, by_flag, unmarked, gap as gap_s, stop, unmetered_gap as unmetered_gap_s, unmetered_stop });
 
 record!(SpeedLimit => v2::SpeedLimit { speed as speed_mps, yields });
 

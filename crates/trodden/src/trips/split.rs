@@ -1,10 +1,32 @@
 //! Cuts one cleaned track into trips.
 
 use super::{Stop, TripRules, clean::CleanFix};
-use crate::{DropReason, Dropped, Fix, Period, Space, record, stored::v2};
+use crate::{DropReason, Dropped, Fix, Meter, Period, Space, TrackId, record, stored::v2};
 
 /// The share of the stop radius within which the object has arrived, or has not yet left.
 const AT_REST: f64 = 0.25;
+
+/// How the input marks the trips of a track.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Marking {
+    /// The track is one trip.
+    WholeTrip,
+    Meter,
+    None,
+}
+
+impl Marking {
+    /// That of a track with these fixes.
+    pub fn of(track: &TrackId, fixes: &[Fix], rules: &TripRules) -> Self {
+        if track.is_whole_trip() {
+            Self::WholeTrip
+        } else if rules.by_flag && fixes.iter().any(|fix| fix.meter != Meter::Blank) {
+            Self::Meter
+        } else {
+            Self::None
+        }
+    }
+}
 
 /// The cutting state of one track: the trip that is under way.
 #[derive(Debug, Clone, PartialEq)]
@@ -24,14 +46,18 @@ pub(crate) struct Splitter {
 }
 
 impl Splitter {
-    /// `whole_trip` says that the track is one trip already.
-    pub fn new(space: Space, rules: &TripRules, whole_trip: bool) -> Self {
+    pub fn new(space: Space, rules: &TripRules, marking: Marking) -> Self {
+        let (gap, stop) = match marking {
+            Marking::WholeTrip => (None, None),
+            Marking::None if rules.by_flag => (rules.unmetered_gap, rules.unmetered_stop),
+            Marking::Meter | Marking::None => (rules.gap, rules.stop),
+        };
         Self {
             space,
-            by_flag: rules.by_flag && !whole_trip,
-            marked: rules.by_flag || whole_trip,
-            gap: rules.gap.filter(|_| !whole_trip),
-            stop: rules.stop.filter(|_| !whole_trip),
+            by_flag: marking == Marking::Meter,
+            marked: marking != Marking::None,
+            gap,
+            stop,
             open: Vec::new(),
             anchor: 0,
             berth: None,
@@ -41,7 +67,7 @@ impl Splitter {
     /// Takes the next fix, and hands `keep` any trip that has now ended.
     #[inline]
     pub fn push(&mut self, next: CleanFix, keep: &mut impl FnMut(&[CleanFix]), dropped: &mut Dropped) {
-        if self.by_flag && !next.fix.active {
+        if self.by_flag && next.fix.meter != Meter::On {
             self.finish(keep, dropped);
             return dropped.add(DropReason::Inactive, 1);
         }
@@ -54,6 +80,14 @@ impl Splitter {
         self.open.push(next);
         if let Some(stop) = self.stop.filter(|_| next.fix.time.is_known()) {
             self.watch_for_stop(next, stop, keep, dropped);
+        }
+    }
+
+    /// For a track that is not seen whole: its first flag shows that the blanks before meant off.
+    pub fn notice_meter(&mut self, fix: &Fix, rules: &TripRules, dropped: &mut Dropped) {
+        if rules.by_flag && !self.marked && fix.meter != Meter::Blank {
+            dropped.add(DropReason::Inactive, self.open.len());
+            *self = Self::new(self.space, rules, Marking::Meter);
         }
     }
 

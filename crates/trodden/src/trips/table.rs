@@ -4,8 +4,8 @@ use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
-use super::{TripRules, clean::CleanFix};
-use crate::{Dropped, Error, Fixes, Point, Result, Space, Time, TrackId, hash};
+use super::{TripRules, clean::CleanFix, marked::trips_within};
+use crate::{DropReason, Dropped, Error, Fixes, Point, Result, Space, Time, TrackId, hash};
 
 /// Trips as columns plus offsets, ordered by object and then by time.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -32,6 +32,7 @@ struct Header {
     /// Also among the fixes. A ranking is written in random order, and would miss the cache there.
     span: [Time; 2],
     hash: u64,
+    shares_id: bool,
 }
 
 /// A view of one trip. It has at least one fix.
@@ -62,6 +63,11 @@ impl Trip<'_> {
     /// The time from first to last fix, if there are times.
     pub fn duration_s(&self) -> Option<f64> {
         self.start_time().is_known().then(|| self.end_time().seconds_since(self.start_time()))
+    }
+
+    /// Whether the input gives its id to other trips of its object too, as on other days.
+    pub fn shares_id(&self) -> bool {
+        self.header.shares_id
     }
 
     /// The first and the last position.
@@ -129,19 +135,18 @@ impl Trips {
         }
     }
 
-    /// One trip, whose tags stand for some of `attributes`.
-    pub(super) fn of_one(
+    /// The trips in one run of fixes, whose tags stand for some of `attributes`.
+    pub(super) fn of_run(
         space: Space,
         rules: TripRules,
         track: &TrackId,
         trip: &[CleanFix],
         attributes: &IndexSet<Box<[Box<str>]>, RandomState>,
     ) -> Self {
-        let tag = fullest_tag(trip, |tag| attributes.get_index(tag as usize));
-        let attributes = attributes.get_index(tag as usize).into_iter().cloned().collect();
-        let mut one = Self { tracks: Arc::new([track.clone()]), attributes, ..Self::none(space, rules) };
-        one.push_tagged(0, trip, 0);
-        one
+        let attributes = attributes.iter().cloned().collect();
+        let mut trips = Self { tracks: Arc::new([track.clone()]), attributes, ..Self::none(space, rules) };
+        trips.push(0, trip);
+        trips
     }
 
     /// Untimed trips named `0`, `1` and so on, taken as they are. Each has the next of `lengths` of the `positions`.
@@ -174,16 +179,16 @@ impl Trips {
                 length_m,
                 span: [Time::UNKNOWN; 2],
                 hash: hash::mix(track.into()),
+                shares_id: false,
             }
         };
         let headers = lengths.iter().zip(0..).map(header).collect();
-        let rules = TripRules { speed_limit: None, by_flag: false, unmarked: false, gap: None, stop: None };
         Ok(Self {
             tracks,
             headers,
             times: vec![Time::UNKNOWN; positions.len()],
             positions,
-            ..Self::none(space, rules)
+            ..Self::none(space, TripRules::NONE)
         })
     }
 
@@ -219,12 +224,21 @@ impl Trips {
         }
     }
 
-    pub(super) fn push(&mut self, track: usize, trip: &[CleanFix]) {
-        self.push_tagged(track, trip, fullest_tag(trip, |tag| self.attributes.get(tag as usize)));
+    /// Adds a run of fixes that the splitter has ended. One that the input marks may hold several trips.
+    pub(super) fn push(&mut self, track: usize, fixes: &[CleanFix]) {
+        if !self.tracks[track].is_whole_trip() {
+            return self.push_trip(track, fixes, false);
+        }
+        let trips = trips_within(self.space, &self.tracks[track], fixes);
+        self.dropped.add(DropReason::LoneFix, fixes.len() - trips.iter().map(Range::len).sum::<usize>());
+        for trip in &trips {
+            self.push_trip(track, &fixes[trip.clone()], trips.len() > 1);
+        }
     }
 
-    fn push_tagged(&mut self, track: usize, trip: &[CleanFix], tag: u32) {
-        let (first, last) = (trip[0].fix, trip[trip.len() - 1].fix);
+    fn push_trip(&mut self, track: usize, trip: &[CleanFix], shares_id: bool) {
+        let first = trip[0].fix;
+        let last = trip[trip.len() - 1].fix;
         let start = first.time.micros().map_or(first.position.x.to_bits(), i64::cast_unsigned);
         self.headers.push(Header {
             span: [first.time, last.time],
@@ -232,7 +246,8 @@ impl Trips {
             first_fix: self.positions.len(),
             fixes: trip.len(),
             track: track as u32,
-            tag,
+            tag: fullest_tag(trip, &self.attributes),
+            shares_id,
             length_m: trip[1..].iter().fold(0.0, |sum, clean| sum + clean.step_m),
         });
         self.positions.extend(trip.iter().map(|clean| clean.fix.position));
@@ -320,8 +335,14 @@ impl Trips {
 }
 
 /// Feeds often leave attributes out until the object has announced them.
-fn fullest_tag<'a>(trip: &[CleanFix], values: impl Fn(u32) -> Option<&'a Box<[Box<str>]>>) -> u32 {
-    let filled =
-        |&tag: &u32| values(tag).map_or(0, |values| values.iter().filter(|value| !value.is_empty()).count());
-    values(0).and_then(|_| trip.iter().rev().map(|clean| clean.fix.tag).max_by_key(filled)).unwrap_or(0)
+fn fullest_tag(trip: &[CleanFix], attributes: &[Box<[Box<str>]>]) -> u32 {
+    if attributes.is_empty() {
+        return 0;
+    }
+    let filled = |&tag: &u32| {
+        attributes
+            .get(tag as usize)
+            .map_or(0, |values| values.iter().filter(|value| !value.is_empty()).count())
+    };
+    trip.iter().rev().map(|clean| clean.fix.tag).max_by_key(filled).unwrap_or(0)
 }

@@ -130,13 +130,49 @@ fn a_flag_or_a_trip_column_is_followed_even_across_a_gap() -> Result<()> {
         let track = batch.track(id);
         for (t, active) in [(0, false), (60, true), (120, true), (9000, true), (9060, false), (9120, true)] {
             let fix = Fix::new(Time::from_seconds(t.into()), Point::new(t.into(), 0.0));
-            batch.push(track, Fix { active, ..fix });
+            batch.push(track, Fix { meter: active.into(), ..fix });
         }
         Fixes::new(vec![batch], true).map(|fixes| sizes(&default_trips(&fixes)))
     };
     assert_eq!(cut(TrackId::object("cab"))?, [3, 1]);
     assert_eq!(cut(TrackId::trip("7"))?, [6]);
     Ok(())
+}
+
+/// The sizes of the trips of one id. Each run is its start in hours, its first x, and its fixes, which go east at 10 m/s.
+fn marked_sizes(runs: &[(f64, f64, u32)]) -> Vec<usize> {
+    let mut batch = Batch::new(Space::Planar, 0);
+    let track = batch.track(TrackId::trip("7"));
+    for &(start_h, x, fixes) in runs {
+        for seconds in (0..fixes).map(|fix| 60.0 * f64::from(fix)) {
+            let time = Time::from_seconds(3600.0 * start_h + seconds);
+            batch.push(track, Fix::new(time, Point::new(x + 10.0 * seconds, 0.0)));
+        }
+    }
+    let fixes = Fixes::from(batch);
+    let trips = default_trips(&fixes);
+    assert_eq!(trips.fixes_used() as u64 + trips.dropped().total(), fixes.len() as u64);
+    sizes(&trips)
+}
+
+#[test]
+fn a_trip_id_is_split_only_where_it_plainly_returns() {
+    // The same run on three days, twice in a day, and another run on the next day.
+    assert_eq!(marked_sizes(&[(0.0, 0.0, 30), (24.0, 0.0, 31), (48.0, 0.0, 32)]), [30, 31, 32]);
+    assert_eq!(marked_sizes(&[(0.0, 0.0, 30), (3.0, 0.0, 31)]), [30, 31]);
+    assert_eq!(marked_sizes(&[(0.0, 0.0, 30), (24.0, 50e3, 31)]), [30, 31]);
+    // A lorry's rest, a lunch break, and a ship that is out of range for a week.
+    assert_eq!(marked_sizes(&[(0.0, 0.0, 500), (22.0, 300e3, 400)]), [900]);
+    assert_eq!(marked_sizes(&[(0.0, 0.0, 30), (3.0, 18e3, 31)]), [61]);
+    assert_eq!(marked_sizes(&[(0.0, 0.0, 60), (80.0, 2.9e6, 1), (168.0, 6e6, 60)]), [121]);
+}
+
+#[test]
+fn a_fix_with_a_wrong_date_does_not_stretch_its_trip() {
+    for wrong_h in [-172_032.0, -24.0, 24.0, 172_032.0] {
+        assert_eq!(marked_sizes(&[(0.0, 0.0, 30), (wrong_h, 9e3, 1)]), [30], "{wrong_h} h");
+    }
+    assert_eq!(marked_sizes(&[(-172_032.0, 0.0, 5), (0.0, 3e3, 30)]), [30]);
 }
 
 #[test]
@@ -177,7 +213,7 @@ proptest! {
         let fixes = fixes(Space::Planar, &rows);
         let unbroken = default_trips(&fixes);
         let rules = unbroken.rules();
-        let mut state = (Cleaner::new(Space::Planar, rules.speed_limit), Splitter::new(Space::Planar, rules, false));
+        let mut state = (Cleaner::new(Space::Planar, rules.speed_limit), Splitter::new(Space::Planar, rules, Marking::None));
         let (mut raw, mut cleaned, mut dropped, mut found) = (vec![], vec![], Dropped::default(), vec![]);
         let mut keep = |trip: &[_]| found.push(trip.len());
         fixes.load_track(0, &mut raw, &mut dropped);

@@ -14,7 +14,7 @@ use proj4rs::Proj;
 use serde_json::Value;
 use trodden::Point;
 
-use crate::Error;
+use crate::{Error, Message, message, option};
 
 /// Why a system cannot be used, as the end of a sentence about it.
 type Reason = String;
@@ -40,7 +40,7 @@ impl Crs {
     /// # Errors
     ///
     /// If the system is not supported. The message names a remedy.
-    pub fn from_declared(declared: &Value) -> Result<Option<Self>, String> {
+    pub fn from_declared(declared: &Value) -> Result<Option<Self>, Message> {
         let properties = &declared["properties"];
         let text = match (declared, declared["type"].as_str().map(str::to_ascii_lowercase).as_deref()) {
             (Value::Null, _) => return Ok(None),
@@ -62,11 +62,11 @@ impl Crs {
     /// # Errors
     ///
     /// If the code is not supported, or is the 0 that stands for none. The message names a remedy.
-    pub fn from_srid(srid: u32) -> Result<Self, String> {
+    pub fn from_srid(srid: u32) -> Result<Self, Message> {
         epsg::read(srid).map_err(|reason| refusal(&format!("SRID={srid}"), &reason))
     }
 
-    fn from_text(text: &str) -> Result<Self, String> {
+    fn from_text(text: &str) -> Result<Self, Message> {
         let text = text.trim_start_matches('\u{feff}').trim();
         let crs = if let Ok(json @ Value::Object(_)) = serde_json::from_str(text) {
             projjson::read(&json)
@@ -90,13 +90,14 @@ impl FromStr for Crs {
     }
 }
 
-fn refusal(system: &str, reason: &str) -> String {
+fn refusal(system: &str, reason: &str) -> Message {
     let start: String = system.chars().take(QUOTED_CHARS).collect();
     let cut = if start.len() < system.len() { "..." } else { "" };
-    format!(
-        "the coordinate system `{start}{cut}` {reason}; convert the positions to EPSG:4326 first, or give --crs \
-         an EPSG code, a PROJ string such as '+proj=utm +zone=32 +datum=WGS84', or `planar` if the units are metres"
-    )
+    message![
+        "the coordinate system `{start}{cut}` {reason}; convert the positions to EPSG:4326 first, or give ",
+        option("crs"),
+        " an EPSG code, a PROJ string such as '+proj=utm +zone=32 +datum=WGS84', or `planar` if the units are metres",
+    ]
 }
 
 /// Codes come as numbers and as strings.

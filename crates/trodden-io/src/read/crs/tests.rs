@@ -109,7 +109,7 @@ fn what_could_be_misread_is_refused_with_a_remedy() {
         json!({"type": "CompoundCRS", "components": []}),
         geographic("Tokyo", &json!("degree")),
     ] {
-        let refusal = Crs::from_declared(&system).unwrap_err();
+        let refusal = Crs::from_declared(&system).unwrap_err().to_string();
         assert!(refusal.contains("--crs") && refusal.len() < 500, "{refusal}");
     }
 }

@@ -3,17 +3,24 @@
 
 use std::{collections::HashMap, io::BufRead};
 
-use quick_xml::events::{BytesStart, Event};
+use quick_xml::{
+    encoding::DecodingReader,
+    events::{BytesStart, Event},
+};
+use trodden::{Point, Space};
 
+use super::blocks::Blocks;
 use crate::{
     Error, Result,
     read::{
-        ReadOptions,
-        blocks::Blocks,
-        chunk::{FileRows, Numbering},
-        plan::{Header, Plan},
-        row::{Cell, RowParser},
-        source::Origin,
+        layout::{Layout, header::Header},
+        options::ReadOptions,
+        origin::Origin,
+        rows::{
+            file::{FileRows, Numbering},
+            parser::RowParser,
+        },
+        values::{cell::Cell, time::reader::TimeReader},
     },
 };
 
@@ -24,14 +31,25 @@ const LON: usize = 2;
 const LAT: usize = 3;
 const ELEVATION: usize = 4;
 const NESTING_LIMIT: usize = 64;
+/// A route whose times need a higher speed has those at which its points were drawn.
+const FASTEST_PLAN_MPS: f64 = 350.0;
 
-pub(super) fn read(blocks: Blocks<'_>, origin: &Origin, options: &ReadOptions) -> Result<FileRows> {
+type Row = [String; COLUMNS.len()];
+
+/// `is_decoded` says that the text has been turned into UTF-8, whatever encoding it declares.
+pub(super) fn read(
+    blocks: Blocks<'_>,
+    is_decoded: bool,
+    origin: &Origin,
+    options: &ReadOptions,
+) -> Result<FileRows> {
     let object = if origin.object.is_empty() && origin.stem != "-" { &origin.stem } else { &origin.object };
     let origin = &Origin { object: object.clone(), ..origin.clone() };
-    let header = Header { names: COLUMNS.map(String::from).to_vec(), ..Header::default() };
-    let plan = Plan::new(header, origin, options).map_err(|problem| Error::input(&origin.name, problem))?;
-    let mut document = Document { parser: RowParser::new(&plan, 0, 0), state: State::default() };
-    document.read(blocks.into_reader()).map_err(|problem| {
+    let layout = Layout::new(Header::of_names(&COLUMNS), origin, options)?;
+    let parser = RowParser::new(&layout, 0, 0);
+    let mut document =
+        Document { parser, layout: &layout, state: State::default(), held: Vec::new(), is_timed: false };
+    document.read(blocks.into_reader(), is_decoded).map_err(|problem| {
         Error::input(format!("{}, point {}", origin.name, document.state.points + 1), problem)
     })?;
     if document.state.points == 0 && document.state.has_waypoints {
@@ -41,7 +59,7 @@ pub(super) fn read(blocks: Blocks<'_>, origin: &Origin, options: &ReadOptions) -
         ));
     }
     let chunk = document.parser.finish(document.state.points);
-    FileRows::join(vec![chunk], &plan, &Numbering { format: "GPX", unit: "point", skipped: 0 })
+    FileRows::join(vec![chunk], layout, Numbering { format: "GPX", unit: "point", skipped: 0 })
 }
 
 /// The elements that matter, each known by its name and its parent.
@@ -60,7 +78,7 @@ enum Element {
 #[derive(Default)]
 struct State {
     open: Vec<Element>,
-    row: [String; COLUMNS.len()],
+    row: Row,
     track_name: String,
     tracks: usize,
     /// How often each name has been given out.
@@ -71,16 +89,31 @@ struct State {
 
 struct Document<'a> {
     parser: RowParser<'a>,
+    layout: &'a Layout,
     state: State,
+    /// The points of a segment or a route, until it is known whether their times are those of travel.
+    held: Vec<Row>,
+    is_timed: bool,
 }
 
 impl Document<'_> {
-    fn read(&mut self, text: impl BufRead) -> std::result::Result<(), String> {
-        let (mut reader, mut buffer) = (quick_xml::Reader::from_reader(text), Vec::new());
+    fn read(&mut self, text: impl BufRead, is_decoded: bool) -> std::result::Result<(), String> {
+        let mut reader = quick_xml::Reader::from_reader(DecodingReader::new(text));
+        let mut buffer = Vec::new();
+        // The encoding can change only before anything else is read.
+        let mut takes_encoding = !is_decoded;
         let invalid = |error: &dyn std::fmt::Display| format!("the XML is not valid: {error}");
         loop {
             buffer.clear();
+            let is_first = std::mem::take(&mut takes_encoding);
             match reader.read_event_into(&mut buffer).map_err(|error| invalid(&error))? {
+                Event::Decl(declaration) if is_first => {
+                    if let Some(encoding) =
+                        declaration.encoder().filter(|encoding| encoding.is_ascii_compatible())
+                    {
+                        reader.get_mut().set_encoding(encoding);
+                    }
+                }
                 Event::Start(tag) => self.state.open(&tag)?,
                 Event::Empty(tag) => {
                     self.state.open(&tag)?;
@@ -103,11 +136,59 @@ impl Document<'_> {
     }
 
     fn close(&mut self) {
-        if self.state.open.pop() == Some(Element::Point) {
-            let State { row, points, .. } = &self.state;
-            self.parser.push(|column| Cell::Text(row[column].as_bytes()), || *points);
-            self.state.points += 1;
+        match self.state.open.pop() {
+            Some(Element::Point) => {
+                self.state.points += 1;
+                if self.is_timed {
+                    let State { row, points, .. } = &self.state;
+                    return self.parser.push(|column| Cell::of(&row[column]), || points - 1);
+                }
+                self.held.push(self.state.row.clone());
+                let is_in_route = self.state.open.last() == Some(&Element::Route);
+                if !is_in_route && self.state.row[TIME] != self.held[0][TIME] {
+                    self.release(true);
+                    self.is_timed = true;
+                }
+            }
+            // Some tools stamp every point of a drawn track with the time of the export.
+            Some(Element::Segment) => {
+                self.release(self.held.len() == 1);
+                self.is_timed = false;
+            }
+            Some(Element::Route) => self.release(self.is_timetable()),
+            _ => {}
         }
+    }
+
+    /// Hands the held points over. Without their times, they keep their order.
+    fn release(&mut self, with_times: bool) {
+        let first = self.state.points - self.held.len() as u64;
+        if !with_times && self.held.iter().any(|row| !row[TIME].is_empty()) {
+            let words =
+                "the times there are not those of travel, so the points are taken in their order, untimed";
+            self.parser.warn(|| first, || words.into());
+        }
+        for (row, offset) in self.held.drain(..).zip(first..) {
+            let cell = |column: usize| {
+                if column == TIME && !with_times { Cell::Missing } else { Cell::of(&row[column]) }
+            };
+            self.parser.push(cell, || offset);
+        }
+    }
+
+    /// Whether the held points have times at which they could be passed, in their order.
+    fn is_timetable(&self) -> bool {
+        let mut times = TimeReader::new(&self.layout.timing.style);
+        let passing = |row: &Row| {
+            let [x, y] = [LON, LAT].map(|column| Cell::of(&row[column]).number(false));
+            let time = times.read(None, Cell::of(&row[TIME])).ok()?.time;
+            time.is_known().then_some((Space::Geographic.checked(Point::new(x?, y?))?, time))
+        };
+        self.held.iter().map(passing).collect::<Option<Vec<_>>>().is_some_and(|passings| {
+            passings.array_windows().all(|[from, to]| {
+                Space::Geographic.distance_m(from.0, to.0) < FASTEST_PLAN_MPS * to.1.seconds_since(from.1)
+            })
+        })
     }
 }
 

@@ -1,16 +1,21 @@
 //! The formats of a live feed, in which each line stands alone.
 
 use super::{
+    blocks::is_binary,
     delimited::{self, Dialect},
     json,
 };
-use crate::read::{
-    LineDecoder, ReadOptions,
-    chunk::Chunk,
-    plan::{Header, Plan},
-    row::RowParser,
+use crate::{
+    Message,
+    read::{
+        layout::{Layout, header::Header},
+        options::ReadOptions,
+        rows::{chunk::Chunk, parser::RowParser},
+    },
 };
 
+/// A longer line is unreadable.
+pub(in crate::read) const LINE_LIMIT_BYTES: usize = 1 << 20;
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 #[derive(Debug, Clone)]
@@ -34,8 +39,8 @@ fn record(line: &[u8]) -> &[u8] {
 }
 
 impl LineFormat {
-    pub fn sniff(head: &[u8], options: &ReadOptions) -> Result<(Self, Header), String> {
-        if super::is_binary(head) {
+    pub fn sniff(head: &[u8], options: &ReadOptions) -> Result<(Self, Header), Message> {
+        if is_binary(head) {
             return Err("a live feed is CSV or NDJSON in UTF-8; unpack or convert it in a pipe, as with zcat or iconv".into());
         }
         if head.trim_ascii_start().starts_with(b"[")
@@ -48,11 +53,11 @@ impl LineFormat {
         }
         let records = || lines(head).map(record).filter(|line| !line.is_empty());
         if 2 * records().filter(|line| line.starts_with(b"{")).count() >= records().count().max(1) {
-            return Ok((Self::Json, json::header_of(lines(&json::without_nan(head)).map(record))?));
+            return Ok((Self::Json, json::header_of(lines(&json::without_nan(head)).map(record), false)?));
         }
         let head = head.strip_prefix(BYTE_ORDER_MARK).unwrap_or(head);
-        let delimited::Layout { dialect, header, data_start } =
-            delimited::Layout::sniff((head, true), options);
+        let delimited::Preamble { dialect, header, data_start } =
+            delimited::Preamble::sniff((head, true), options);
         Ok((
             Self::Delimited(
                 dialect,
@@ -66,11 +71,11 @@ impl LineFormat {
         if matches!(self, Self::Json) { "JSON" } else { "CSV" }
     }
 
-    pub fn parse(&self, text: &[u8], plan: &Plan<'_>) -> Chunk {
-        let mut parser = RowParser::new(plan, 0, text.len() / 40);
+    pub fn parse(&self, text: &[u8], layout: &Layout) -> Chunk {
+        let mut parser = RowParser::new(layout, 0, text.len() / 40);
         match self {
             Self::Delimited(dialect, titles) => {
-                let mut rows = delimited::Rows::new(*dialect, plan);
+                let mut rows = delimited::Rows::new(*dialect, layout);
                 each_line(text, &mut parser, |line, number, parser| {
                     if titles.iter().all(|title| title != line.trim_ascii_end()) {
                         rows.push(line, 0, parser, || number);
@@ -79,7 +84,7 @@ impl LineFormat {
             }
             Self::Json => {
                 let text = json::without_nan(text);
-                let mut records = json::Records::new(plan);
+                let mut records = json::Records::new(layout);
                 each_line(&text, &mut parser, |line, number, parser| {
                     if !record(line).is_empty() {
                         records.push(record(line), parser, || number);
@@ -92,14 +97,14 @@ impl LineFormat {
 }
 
 #[inline]
-fn each_line<'text, 'plan>(
+fn each_line<'text, 'layout>(
     text: &'text [u8],
-    parser: &mut RowParser<'plan>,
-    mut take: impl FnMut(&'text [u8], u64, &mut RowParser<'plan>),
+    parser: &mut RowParser<'layout>,
+    mut take: impl FnMut(&'text [u8], u64, &mut RowParser<'layout>),
 ) {
     for (line, number) in lines(text).zip(0..) {
-        if line.len() > LineDecoder::LINE_LIMIT_BYTES {
-            parser.push_unreadable(|| number, || "the line is longer than the limit of 1 MiB".to_owned());
+        if line.len() > LINE_LIMIT_BYTES {
+            parser.push_unreadable(|| number, || "the line is longer than the limit of 1 MiB".into());
         } else {
             take(line, number, parser);
         }

@@ -1,6 +1,6 @@
 //! Parquet and GeoParquet, a row group for each thread at a time.
 
-use std::{fs::File, io::Read, panic::AssertUnwindSafe};
+use std::{fs::File, panic::AssertUnwindSafe};
 
 use arrow_array::RecordBatch;
 use parquet::{
@@ -14,27 +14,28 @@ use parquet::{
 use rayon::prelude::*;
 use trodden::Progress;
 
+use super::arrow::{BATCH_ROWS, header_of, parse_batch, used_roots};
 use crate::{
     Error, Result,
     read::{
-        ReadOptions,
-        arrow::{BATCH_ROWS, header_of, parse_batch},
-        chunk::{Chunk, FileRows, Numbering},
-        plan::{Plan, SAMPLE_ROWS},
-        source::{Origin, Source},
+        layout::{Layout, header::SAMPLE_ROWS},
+        options::ReadOptions,
+        origin::Origin,
+        rows::{
+            chunk::Chunk,
+            file::{FileRows, Numbering},
+        },
+        source::Source,
     },
 };
 
-pub(super) fn read(source: Source<'_>, options: &ReadOptions) -> Result<FileRows> {
-    let Source { ref origin, mut stream, path, progress, .. } = source;
-    if let Some(path) = path {
-        return Reader { open: || File::open(path), origin, progress }.read(options);
+pub(super) fn read(mut source: Source<'_>, options: &ReadOptions) -> Result<FileRows> {
+    let progress = source.progress;
+    if let Some(path) = source.path {
+        return Reader { open: || File::open(path), origin: &source.origin, progress }.read(options);
     }
-    // The index of a Parquet file is at its end, so a stream has to be held whole.
-    let mut bytes = Vec::new();
-    stream.read_to_end(&mut bytes).map_err(|cause| Error::reading(&origin.name, cause))?;
-    let bytes = bytes::Bytes::from(bytes);
-    Reader { open: || Ok(bytes.clone()), origin, progress }.read(options)
+    let bytes = bytes::Bytes::from(source.read_whole()?);
+    Reader { open: || Ok(bytes.clone()), origin: &source.origin, progress }.read(options)
 }
 
 struct Reader<'a, Open> {
@@ -53,13 +54,12 @@ impl<Handle: ChunkReader + 'static, Open: Fn() -> std::io::Result<Handle> + Sync
         let mut entries = about.metadata().file_metadata().key_value_metadata().into_iter().flatten();
         let geo = entries.find(|entry| entry.key == "geo").and_then(|entry| entry.value.as_ref());
         let header = header_of(about.schema(), geo, self.guarded(first_rows)?.as_slice());
-        let plan = Plan::new(header, self.origin, options)
-            .map_err(|problem| Error::input(&self.origin.name, problem))?;
+        let layout = Layout::new(header, self.origin, options)?;
         let groups = (0..about.metadata().num_row_groups()).into_par_iter();
         let chunks: Vec<_> =
-            groups.map(|group| self.read_group(&about, group, &plan)).collect::<Result<_>>()?;
+            groups.map(|group| self.read_group(&about, group, &layout)).collect::<Result<_>>()?;
         let numbering = Numbering { format: "Parquet", unit: "row", skipped: 0 };
-        FileRows::join(chunks.into_iter().flatten().collect(), &plan, &numbering)
+        FileRows::join(chunks.into_iter().flatten().collect(), layout, numbering)
     }
 
     fn builder(
@@ -69,10 +69,9 @@ impl<Handle: ChunkReader + 'static, Open: Fn() -> std::io::Result<Handle> + Sync
         Ok(ParquetRecordBatchReaderBuilder::new_with_metadata((self.open)()?, about.clone()))
     }
 
-    fn read_group(&self, about: &ArrowReaderMetadata, group: usize, plan: &Plan<'_>) -> Result<Vec<Chunk>> {
-        let used = plan.used_columns();
+    fn read_group(&self, about: &ArrowReaderMetadata, group: usize, layout: &Layout) -> Result<Vec<Chunk>> {
         let mut batches = self.guarded(|| {
-            let mask = ProjectionMask::roots(about.parquet_schema(), used.iter().copied());
+            let mask = ProjectionMask::roots(about.parquet_schema(), used_roots(about.schema(), layout));
             self.builder(about)?
                 .with_projection(mask)
                 .with_row_groups(vec![group])
@@ -82,8 +81,9 @@ impl<Handle: ChunkReader + 'static, Open: Fn() -> std::io::Result<Handle> + Sync
         let sizes = about.metadata().row_group(group);
         let mut chunks = Vec::new();
         while let Some(batch) = self.guarded(|| Ok(batches.next().transpose()?))? {
-            let index = group << 16 | chunks.len();
-            chunks.push(self.guarded(|| Ok(parse_batch(&batch, &used, plan, index)?))?);
+            let place = ((group << 16 | chunks.len()) as u64) << 32;
+            let chunk = self.guarded(|| Ok(parse_batch(&batch, layout, place)))?;
+            chunks.push(chunk.map_err(|problem| Error::input(&self.origin.name, problem))?);
             let share = batch.num_rows() as f64 / sizes.num_rows().max(1) as f64;
             self.progress.advance((share * sizes.compressed_size() as f64) as u64)?;
         }

@@ -54,8 +54,16 @@ pub struct Vector {
 pub struct Fix {
     pub time_us: i64,
     pub position: Point,
-    pub active: bool,
+    pub meter: Meter,
     pub tag: u32,
+}
+
+/// Format 1 has a boolean here, whose bytes are those of the first two variants.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Meter {
+    Off,
+    On,
+    Blank,
 }
 
 /// The name of a track.
@@ -74,7 +82,7 @@ pub struct Batch {
     pub runs: Vec<(u32, u32)>,
     pub times_us: Vec<i64>,
     pub positions: Vec<Point>,
-    pub active: Vec<bool>,
+    pub meters: Vec<Meter>,
     pub tags: Vec<u32>,
     pub attributes: Vec<Vec<String>>,
     pub dropped: Dropped,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Point, Space, TrackId};
+use super::{Meter, Point, Space, TrackId};
 
 /// The dropped rows, by the name of their reason. A new reason does not change the layout.
 #[derive(Debug, Serialize, Deserialize)]
@@ -18,7 +18,7 @@ pub struct Batch {
     pub runs: Vec<(u32, u32)>,
     pub times_us: Vec<i64>,
     pub positions: Vec<Point>,
-    pub active: Vec<bool>,
+    pub meters: Vec<Meter>,
     pub tags: Vec<u32>,
     pub attributes: Vec<Vec<String>>,
     pub dropped: Dropped,

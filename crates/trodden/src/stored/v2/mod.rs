@@ -5,10 +5,12 @@
 mod basics;
 mod live;
 mod stream;
+mod trips;
 
 pub use self::{
     basics::{Batch, Dropped},
     live::{Clock, Engines, Phase, Reorder, WarmUp, Watch, WatchOptions},
     stream::{Feed, MicroCluster, MicroClusters, Stream, Traffic},
+    trips::{Model, TripCutter, TripRules},
 };
 pub use super::v1::*;

@@ -4,51 +4,59 @@ mod sniff;
 mod split;
 
 use self::split::Row;
-pub(super) use self::{sniff::Layout, split::Dialect};
+pub(super) use self::{sniff::Preamble, split::Dialect};
+use super::blocks::{Block, Blocks, count_line_ends};
 use crate::{
-    Error, Result,
+    Result,
     read::{
-        ReadOptions,
-        blocks::{Block, Blocks, count_line_ends},
-        chunk::{Chunk, FileRows, Numbering},
-        plan::Plan,
-        row::{Cell, RowParser},
-        source::Origin,
+        layout::Layout,
+        options::ReadOptions,
+        origin::Origin,
+        rows::{
+            chunk::Chunk,
+            file::{FileRows, Numbering},
+            parser::RowParser,
+        },
+        values::cell::Cell,
     },
 };
 
+/// No row of data is shorter, so blank lines do not reserve room.
+const LEAST_ROW_BYTES: usize = 8;
 const PLT_COLUMNS: [&str; 7] = ["lat", "lon", "zero", "altitude", "days", "date", "time"];
 const PLT_TITLE_LINES: usize = 6;
 
 pub(super) fn read(blocks: Blocks<'_>, origin: &Origin, options: &ReadOptions) -> Result<FileRows> {
-    let layout = Layout::sniff(blocks.ahead(), options);
-    read_rows(blocks, layout, "CSV", origin, options)
+    let preamble = Preamble::sniff(blocks.ahead(), options);
+    read_rows(blocks, preamble, "CSV", origin, options)
 }
 
 pub(super) fn read_plt(blocks: Blocks<'_>, origin: &Origin, options: &ReadOptions) -> Result<FileRows> {
-    let layout = Layout::fixed(blocks.ahead(), &PLT_COLUMNS, PLT_TITLE_LINES);
-    read_rows(blocks, layout, "GeoLife", origin, options)
+    let preamble = Preamble::fixed(blocks.ahead(), &PLT_COLUMNS, PLT_TITLE_LINES);
+    read_rows(blocks, preamble, "GeoLife", origin, options)
 }
 
 fn read_rows(
     mut blocks: Blocks<'_>,
-    Layout { dialect, header, data_start }: Layout,
+    Preamble { dialect, header, data_start }: Preamble,
     format: &'static str,
     origin: &Origin,
     options: &ReadOptions,
 ) -> Result<FileRows> {
-    let plan = Plan::new(header, origin, options).map_err(|problem| Error::input(&origin.name, problem))?;
+    let layout = Layout::new(header, origin, options)?;
     let numbering =
         Numbering { format, unit: "line", skipped: count_line_ends(&blocks.ahead().0[..data_start]) };
     blocks.skip(data_start);
-    let chunks = blocks.parse(|text| dialect.whole_rows(text), |block| parse_block(block, dialect, &plan))?;
-    FileRows::join(chunks, &plan, &numbering)
+    let chunks =
+        blocks.parse(|text| dialect.whole_rows(text), |block| parse_block(block, dialect, &layout))?;
+    FileRows::join(chunks, layout, numbering)
 }
 
-fn parse_block(Block { index, text: block, .. }: Block<'_>, dialect: Dialect, plan: &Plan<'_>) -> Chunk {
+fn parse_block(Block { place, text: block, .. }: Block<'_>, dialect: Dialect, layout: &Layout) -> Chunk {
     let lines = count_line_ends(block);
-    let mut parser = RowParser::new(plan, index, lines as usize + 1);
-    let (mut rows, mut start) = (Rows::new(dialect, plan), 0);
+    let mut parser = RowParser::new(layout, place, (lines as usize + 1).min(block.len() / LEAST_ROW_BYTES));
+    let mut rows = Rows::new(dialect, layout);
+    let mut start = 0;
     while start < block.len() {
         start = rows.push(block, start, &mut parser, || count_line_ends(&block[..start]));
     }
@@ -63,10 +71,10 @@ pub(super) struct Rows {
 }
 
 impl Rows {
-    pub fn new(dialect: Dialect, plan: &Plan<'_>) -> Self {
+    pub fn new(dialect: Dialect, layout: &Layout) -> Self {
         Self {
             dialect,
-            needed_fields: plan.used_columns().last().map_or(0, |last| last + 1),
+            needed_fields: layout.used_columns().last().map_or(0, |last| last + 1),
             row: Row::default(),
         }
     }
@@ -80,8 +88,9 @@ impl Rows {
         parser: &mut RowParser<'_>,
         offset: impl Fn() -> u64,
     ) -> usize {
-        let (end, row, columns) =
-            (self.dialect.split_row(text, start, &mut self.row), &self.row, self.dialect.columns);
+        let end = self.dialect.split_row(text, start, &mut self.row);
+        let row = &self.row;
+        let columns = self.dialect.columns;
         // Spreadsheets leave empty fields off the end of a row, or add some. So does a cut-off file.
         let fits = row.len() == columns
             || if row.len() < columns {
@@ -94,7 +103,7 @@ impl Rows {
             parser.push(|column| Cell::Text(row.field(text, column)), offset);
         } else {
             parser.push_unreadable(offset, || {
-                format!("it has {} fields, and {columns} are expected", row.len())
+                format!("it has {} fields, and {columns} are expected", row.len()).into()
             });
         }
         end

@@ -3,10 +3,13 @@
 
 use super::split::{Dialect, Row};
 use crate::read::{
-    ReadOptions,
-    blocks::whole_lines,
-    plan::{Columns, Header, SAMPLE_ROWS},
-    row::{Cell, geometry::hexadecimal_wkb, time::looks_like_time},
+    formats::blocks::whole_lines,
+    layout::{
+        header::{Header, SAMPLE_ROWS, Sample},
+        position::names_position,
+    },
+    options::ReadOptions,
+    values::{cell::Cell, geometry::hexadecimal_wkb, time::spelling::is_date_and_time},
 };
 
 const SEPARATORS: [u8; 5] = *b",;\t| ";
@@ -15,7 +18,8 @@ const TITLE_ROWS: usize = 100;
 /// A row with more fields is no header. This bounds the work of matching names.
 const COLUMN_LIMIT: usize = 10_000;
 
-pub(in crate::read) struct Layout {
+/// What the lines before the data show.
+pub(in crate::read) struct Preamble {
     pub dialect: Dialect,
     pub header: Header,
     /// The byte at which the rows of data start.
@@ -38,7 +42,7 @@ impl Line {
     fn has_data(&self) -> bool {
         let is_data = |text: &String| {
             Cell::Text(text.as_bytes()).number(false).is_some_and(f64::is_finite)
-                || looks_like_time(text)
+                || is_date_and_time(text)
                 || hexadecimal_wkb(text.as_bytes()).is_some()
                 || text.bytes().filter(u8::is_ascii_digit).count() > 4
                     && text.contains(['(', '[', ',', ';', '.'])
@@ -62,7 +66,7 @@ fn whole((text, is_all): (&[u8], bool)) -> &[u8] {
     if is_all || whole_lines(text) == 0 { text } else { &text[..whole_lines(text)] }
 }
 
-impl Layout {
+impl Preamble {
     pub fn sniff(ahead: (&[u8], bool), options: &ReadOptions) -> Self {
         let text = whole(ahead);
         let first = |suits: &dyn Fn(u8, &Line) -> bool| {
@@ -89,10 +93,13 @@ impl Layout {
             return Self::new(text, separator, options.columns.clone(), line.start);
         }
         let units = lines(text, separator, line.end).find(|line| !line.is_blank()).filter(is_row_of_units);
-        Self::new(text, separator, line.fields, units.map_or(line.end, |units| units.end))
+        let mut preamble =
+            Self::new(text, separator, line.fields, units.as_ref().map_or(line.end, |units| units.end));
+        preamble.header.units = units.map_or_default(|units| units.fields);
+        preamble
     }
 
-    /// The layout of a format with known comma-separated columns after some title lines.
+    /// That of a format with known comma-separated columns after some title lines.
     pub fn fixed(ahead: (&[u8], bool), names: &[&str], title_lines: usize) -> Self {
         let text = whole(ahead);
         let titles = lines(text, b',', 0).filter(|line| !line.is_blank()).take(title_lines);
@@ -110,15 +117,19 @@ impl Layout {
             .take(SAMPLE_ROWS)
             .map(|line| line.fields);
         let columns = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
-        let header =
-            Header { names, sample: sample.collect(), geometry: None, comma_may_group: separator == b',' };
+        let header = Header {
+            names,
+            sample: Sample(sample.collect()),
+            comma_may_group: separator == b',',
+            ..Header::default()
+        };
         Self { dialect: Dialect { separator, columns }, header, data_start }
     }
 }
 
 /// A title such as `Columns: time, lat, lon` names positions too, but no data of its width follows.
 fn is_header(text: &[u8], separator: u8, line: &Line, options: &ReadOptions) -> bool {
-    let names_position = |line: &Line| Columns::new(&line.fields, options).coordinates(None).is_ok();
+    let names_position = |line: &Line| names_position(&line.fields, options);
     let mut below = lines(text, separator, line.end).filter(|line| !line.is_blank()).take(3);
     names_position(line)
         && !below.any(|next| !next.has_data() && names_position(&next) && next.fields != line.fields)

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr2, memrchr2};
 
-use crate::read::blocks::whole_lines;
+use crate::read::formats::blocks::whole_lines;
 
 /// A quoted field with line breaks is a note of some kind. Beyond this length it is a stray quote.
 const MULTI_LINE_LIMIT_BYTES: usize = 1 << 16;

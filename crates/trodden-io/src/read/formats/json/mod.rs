@@ -1,28 +1,34 @@
 //! Records in JSON: one a line, in an array, or in an array inside an object, as GeoJSON has them.
 
+mod keys;
 mod record;
 mod scan;
 
-use std::{borrow::Cow, ops::Range};
-
-use indexmap::IndexSet;
-
-pub(super) use self::record::without_nan;
-use self::scan::{NESTING_LIMIT, Stop, Values};
-use crate::{
-    Error, Result,
-    read::{
-        Crs, ReadOptions,
-        blocks::{Block, Blocks, count_line_ends, whole_lines},
-        chunk::{Chunk, FileRows, Numbering},
-        plan::{Header, Plan, SAMPLE_ROWS},
-        row::{Cell, RowParser},
-        source::Origin,
-    },
+use std::{
+    ops::Range,
+    sync::atomic::{AtomicBool, Ordering},
 };
 
-/// Keys are gathered from this many records, since records may leave out their empty ones.
-const KEY_RECORDS: usize = 5000;
+use self::scan::{NESTING_LIMIT, Stop, Values};
+pub(super) use self::{
+    keys::{Records, header_of},
+    record::without_nan,
+};
+use super::blocks::{Block, Blocks, count_line_ends, whole_lines};
+use crate::{
+    Error, Message, Result, message, option,
+    read::{
+        crs::Crs,
+        layout::{Layout, header::DeclaredGeometry, position::is_beyond_degrees},
+        options::ReadOptions,
+        origin::Origin,
+        rows::{
+            chunk::Chunk,
+            file::{FileRows, Numbering},
+            parser::RowParser,
+        },
+    },
+};
 
 /// How the records are set apart.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -36,7 +42,7 @@ enum Framing {
 }
 
 pub(super) fn read(mut blocks: Blocks<'_>, origin: &Origin, options: &ReadOptions) -> Result<FileRows> {
-    let failed = |problem: String| Error::input(&origin.name, problem);
+    let failed = |problem: Message| Error::input(&origin.name, problem);
     let framing = loop {
         match Framing::of(blocks.ahead()) {
             Some(framing) => break framing,
@@ -44,27 +50,44 @@ pub(super) fn read(mut blocks: Blocks<'_>, origin: &Origin, options: &ReadOption
         }
     };
     let start = if let Framing::Array(start) = framing { start } else { 0 };
-    let (preamble, text) = blocks.ahead().0.split_at(start);
+    let (text, is_all) = blocks.ahead();
+    let (preamble, text) = text.split_at(start);
     let text = &*record::without_nan(text);
     let (records, stop) = framing.split(text);
-    if records.is_empty() {
-        return framing.fault(stop, true).map_or_else(|| Ok(FileRows::default()), |fault| Err(failed(fault)));
-    }
-    if framing == Framing::Sequence && record::is_keyed_table(&text[records[0].clone()]) {
+    let Some(first) = records.first().map(|range| &text[range.clone()]) else {
+        return framing.fault(stop, true).map_or(Ok(FileRows::Empty), |fault| Err(failed(fault)));
+    };
+    if framing == Framing::Sequence && record::is_keyed_table(first) {
         return Err(failed("it is a table by columns or by keys; write a list of records, as pandas does with orient=\"records\"".into()));
     }
-    let mut header = header_of(records.into_iter().map(|range| &text[range])).map_err(failed)?;
-    header.geometry = declared_crs(preamble).map(|crs| ("geometry".to_owned(), crs));
-    let plan = Plan::new(header, origin, options).map_err(failed)?;
+    let mut header = header_of(records.iter().map(|range| &text[range.clone()]), !is_all).map_err(failed)?;
+    if let Some(column) = header.names.iter().position(|name| name == "geometry") {
+        let mut crs = crs_member(preamble).or_else(|| crs_member(first).filter(|_| start == 0));
+        // A collection may name its system after its features, and metres cannot be read without it.
+        let needs_crs = options.crs.is_none() && is_beyond_degrees(&header.sample, column);
+        if crs.is_none() && start > 0 && (is_all || needs_crs) {
+            blocks.read_all()?;
+            crs = crs_member(Values::new(&blocks.ahead().0[start..]).rest());
+        }
+        header.geometry = Some(DeclaredGeometry {
+            column: "geometry".to_owned(),
+            crs: crs.unwrap_or(Ok(Some(Crs::LonLat))),
+        });
+    }
+    let layout = Layout::new(header, origin, options)?;
 
     blocks.skip(start);
     let whole_records = |text: &[u8]| match framing {
         Framing::Lines => whole_lines(text),
         _ => Values::new(text).whole(),
     };
-    let chunks = blocks.parse(whole_records, |block| parse_block(block, framing, &plan))?;
+    let met: Vec<AtomicBool> = layout.awaited.iter().map(|_| AtomicBool::new(false)).collect();
+    let chunks = blocks.parse(whole_records, |block| parse_block(block, framing, &layout, &met))?;
+    if let Some((name, _)) = layout.awaited.iter().zip(met).find(|(_, met)| !met.load(Ordering::Relaxed)) {
+        return Err(failed(message!["there is no column `{name}` in any record"]));
+    }
     let unit = if framing == Framing::Lines { "line" } else { "record" };
-    FileRows::join(chunks, &plan, &Numbering { format: "JSON", unit, skipped: 0 })
+    FileRows::join(chunks, layout, Numbering { format: "JSON", unit, skipped: 0 })
 }
 
 impl Framing {
@@ -103,94 +126,57 @@ impl Framing {
     }
 
     /// What is wrong with a block whose records ended in `stop`.
-    fn fault(self, stop: Stop, is_last: bool) -> Option<String> {
+    fn fault(self, stop: Stop, is_last: bool) -> Option<Message> {
         match (stop, self) {
             (Stop::TooDeep, _) => {
-                Some(format!("the JSON is nested deeper than the limit of {NESTING_LIMIT}"))
+                Some(message!["the JSON is nested deeper than the limit of {NESTING_LIMIT}"])
             }
             (Stop::Closed { more_records: true }, _) => {
-                Some("more records follow the end of the array; keep one array in a file".to_owned())
+                Some("more records follow the end of the array; keep one array in a file".into())
             }
             (Stop::CutOff, _) | (Stop::End, Self::Array(_)) if is_last => {
-                Some("the JSON ends too soon; the file may be cut off, or hold a stray quote".to_owned())
+                Some("the JSON ends too soon; the file may be cut off, or hold a stray quote".into())
             }
             _ => None,
         }
     }
 }
 
-pub(super) fn header_of<'a>(records: impl Iterator<Item = &'a [u8]>) -> std::result::Result<Header, String> {
-    let (mut names, mut sample, mut first_error) = (IndexSet::new(), Vec::new(), None);
-    for text in records.take(KEY_RECORDS) {
-        let mut row = Vec::new();
-        let read = record::for_each_field(text, &mut |key, value| {
-            let column = names.get_index_of(key).unwrap_or_else(|| names.insert_full(key.to_owned()).0);
-            if sample.len() < SAMPLE_ROWS {
-                row.resize(row.len().max(column + 1), String::new());
-                row[column] = String::from_utf8_lossy(&record::plain(value)).into_owned();
-            }
-        });
-        sample.extend(Some(row).filter(|row| !row.is_empty()));
-        first_error = first_error.or(read.err());
-    }
-    match first_error {
-        Some(error) if names.is_empty() => Err(format!("it holds no JSON records: {error}")),
-        _ => Ok(Header { names: names.into_iter().collect(), sample, ..Header::default() }),
-    }
-}
-
 /// The `crs` member that GeoJSON had before RFC 7946, and that GDAL still writes.
-fn declared_crs(preamble: &[u8]) -> Option<std::result::Result<Crs, String>> {
-    let member = &preamble[memchr::memmem::find(preamble, b"\"crs\"")? + 5..];
+fn crs_member(text: &[u8]) -> Option<std::result::Result<Option<Crs>, Message>> {
+    let member = &text[memchr::memmem::find(text, b"\"crs\"")? + 5..];
     let value = member.trim_ascii_start().strip_prefix(b":")?;
     let crs: serde_json::Value = serde_json::Deserializer::from_slice(value).into_iter().next()?.ok()?;
-    Some(crs["properties"]["name"].as_str()?.parse().map_err(|error: Error| error.to_string()))
+    // A property of that name may say anything.
+    (crs.is_null() || crs["type"].is_string()).then(|| Crs::from_declared(&crs))
 }
 
-fn parse_block(block: Block<'_>, framing: Framing, plan: &Plan<'_>) -> Chunk {
+/// `met` tells for each column that the layout awaits whether a record has had it.
+fn parse_block(block: Block<'_>, framing: Framing, layout: &Layout, met: &[AtomicBool]) -> Chunk {
     let text = &*record::without_nan(block.text);
     let (records, stop) = framing.split(text);
-    let mut parser = RowParser::new(plan, block.index, records.len());
-    let mut fields = Records::new(plan);
+    let mut parser = RowParser::new(layout, block.place, records.len());
+    let mut fields = Records::new(layout);
     for (number, range) in records.iter().enumerate() {
         let offset =
             || if framing == Framing::Lines { count_line_ends(&text[..range.start]) } else { number as u64 };
         fields.push(&text[range.clone()], &mut parser, offset);
     }
+    for (in_any_block, &in_this_block) in met.iter().zip(&fields.met) {
+        in_any_block.fetch_or(in_this_block, Ordering::Relaxed);
+    }
     if let Some(fault) = framing.fault(stop, block.is_last) {
         parser.fail(|| records.len() as u64, || fault.clone());
     }
+    if matches!(stop, Stop::Closed { .. })
+        && layout.options.crs.is_none()
+        && let Some(Ok(Some(late))) = crs_member(&text[records.last().map_or(0, |last| last.end)..])
+        && late != layout.position.crs
+    {
+        let problem = || {
+            message!["the coordinate system is named only after the features; name it with ", option("crs")]
+        };
+        parser.fail(|| records.len() as u64, problem);
+    }
     parser.finish(if framing == Framing::Lines { count_line_ends(text) } else { records.len() as u64 })
-}
-
-/// Hands the fields of one record after another to a parser.
-pub(super) struct Records<'a> {
-    used: Vec<(usize, &'a str)>,
-    values: Vec<Option<Cow<'a, [u8]>>>,
-}
-
-impl<'a> Records<'a> {
-    pub fn new(plan: &'a Plan<'_>) -> Self {
-        let used = plan.used_columns().into_iter().map(|column| (column, &*plan.names[column])).collect();
-        Self { used, values: vec![None; plan.names.len()] }
-    }
-
-    #[inline]
-    pub fn push(&mut self, text: &'a [u8], parser: &mut RowParser<'_>, offset: impl Fn() -> u64) {
-        let Self { used, values } = self;
-        for &(column, _) in &*used {
-            values[column] = None;
-        }
-        let read = record::for_each_field(text, &mut |key, value| {
-            if let Some(&(column, _)) = used.iter().find(|(_, name)| *name == key) {
-                values[column] = Some(record::plain(value));
-            }
-        });
-        match read {
-            Ok(()) => {
-                parser.push(|column| values[column].as_deref().map_or(Cell::Missing, Cell::Text), offset);
-            }
-            Err(error) => parser.push_unreadable(offset, || format!("it is not a JSON record: {error}")),
-        }
-    }
 }

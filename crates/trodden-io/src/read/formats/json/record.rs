@@ -8,34 +8,24 @@ use serde::{
 };
 use serde_json::value::RawValue;
 
-/// Calls `field` with each key and its value as written. The members of an inner object, such as
-/// GeoJSON's `properties`, count as the record's own and come last, so that they win.
-pub(super) fn for_each_field<'a>(
-    text: &'a [u8],
-    field: &mut impl FnMut(&str, &'a str),
+/// Calls `member` with each key of an object, and its value as written.
+#[inline]
+pub(super) fn for_each_member<'a>(
+    object: &'a str,
+    member: &mut impl FnMut(&str, &'a str),
 ) -> serde_json::Result<()> {
-    let mut inner = Vec::new();
-    let mut outer = |key: &str, value: &'a str| {
-        if value.starts_with('{') && !value.contains("\"coordinates\"") {
-            inner.push(value);
-        } else {
-            field(key, value);
-        }
-    };
-    match std::str::from_utf8(text) {
-        Ok(text) => members(serde_json::Deserializer::from_str(text), &mut outer)?,
-        Err(_) => return Err(serde::de::Error::custom("it is not UTF-8; name the encoding with --encoding")),
-    }
-    inner.into_iter().try_for_each(|object| members(serde_json::Deserializer::from_str(object), field))
+    let mut parser = serde_json::Deserializer::from_str(object);
+    parser.deserialize_map(Members(member))?;
+    parser.end()
 }
 
 /// Whether a record holds only objects, as a whole table does that has one for each row or column.
 pub(super) fn is_keyed_table(text: &[u8]) -> bool {
-    let (mut objects, mut others) = (0, 0);
+    let mut objects = 0;
+    let mut others = 0;
     let mut count =
         |_: &str, value: &str| *if value.starts_with('{') { &mut objects } else { &mut others } += 1;
-    let read =
-        std::str::from_utf8(text).map(|text| members(serde_json::Deserializer::from_str(text), &mut count));
+    let read = std::str::from_utf8(text).map(|text| for_each_member(text, &mut count));
     read.is_ok() && objects > 2 && others == 0
 }
 
@@ -59,21 +49,13 @@ pub(in crate::read) fn without_nan(text: &[u8]) -> Cow<'_, [u8]> {
 /// A value as text: a string without its quotes and escapes, and nothing for `null`.
 #[inline]
 pub(super) fn plain(value: &str) -> Cow<'_, [u8]> {
-    match value.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+    match value.strip_circumfix('"', '"') {
         Some(inside) if inside.contains('\\') => serde_json::from_str::<String>(value)
             .map_or(inside.as_bytes().into(), |text| text.into_bytes().into()),
         Some(inside) => inside.as_bytes().into(),
         None if value == "null" => Cow::default(),
         None => value.as_bytes().into(),
     }
-}
-
-fn members<'a>(
-    mut parser: serde_json::Deserializer<serde_json::de::StrRead<'a>>,
-    field: &mut impl FnMut(&str, &'a str),
-) -> serde_json::Result<()> {
-    parser.deserialize_map(Members(field))?;
-    parser.end()
 }
 
 struct Members<F>(F);

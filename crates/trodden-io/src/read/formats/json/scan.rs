@@ -36,6 +36,12 @@ impl<'a> Values<'a> {
         self.stop
     }
 
+    /// The text after the last value.
+    pub fn rest(mut self) -> &'a [u8] {
+        let end = self.by_ref().last().map_or(0, |last| last.end);
+        &self.text[end..]
+    }
+
     /// How much of the text a block should take. The last value always stays behind, so that the
     /// closing bracket ends up in the last block; text that is too deep is taken, to be refused.
     pub fn whole(mut self) -> usize {

@@ -9,7 +9,14 @@ const MISSING_WORDS: [&str; 9] = ["", "na", "n/a", "#n/a", "nan", "nat", "null",
 /// A message shows at most this many characters of a value.
 const QUOTED_CHARS: usize = 60;
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+/// A column whose rows each hold several values, as lists and points do.
+pub(in crate::read) trait Nested: std::fmt::Debug {
+    fn len(&self, row: usize) -> usize;
+
+    fn item(&self, row: usize, index: usize) -> Cell<'_>;
+}
+
+#[derive(Debug, Clone, Copy)]
 pub(in crate::read) enum Cell<'a> {
     Missing,
     /// Not yet checked to be UTF-8.
@@ -21,9 +28,15 @@ pub(in crate::read) enum Cell<'a> {
     /// A date and time with no zone, as if it were UTC.
     WallClock(Time),
     Binary(&'a [u8]),
+    /// That row of that column.
+    Nested(u32, &'a dyn Nested),
 }
 
 impl<'a> Cell<'a> {
+    pub fn of(text: &'a str) -> Self {
+        Self::Text(text.as_bytes())
+    }
+
     pub fn is_missing(self) -> bool {
         match self {
             Self::Missing => true,
@@ -55,16 +68,21 @@ impl<'a> Cell<'a> {
         }
     }
 
-    /// A missing flag is off.
+    /// The value as a number, where yes is 1 and no is 0. It is NaN if the value is missing.
     #[inline]
-    pub fn flag(self) -> Option<bool> {
+    pub fn level(self) -> Option<f64> {
         match self {
-            Self::Flag(flag) => Some(flag),
-            Self::Text(&[digit @ b'0'..=b'9']) => Some(digit != b'0'),
-            Self::Text(text) if is_one_of(text, &["true", "t", "yes", "y", "on"]) => Some(true),
-            Self::Text(text) if is_one_of(text, &["false", "f", "no", "n", "off"]) => Some(false),
-            _ => self.number(false).map(|number| number > 0.0),
+            Self::Flag(flag) => Some(flag.into()),
+            Self::Text(&[digit @ b'0'..=b'9']) => Some((digit - b'0').into()),
+            Self::Text(text) if is_one_of(text, &["true", "t", "yes", "y", "on"]) => Some(1.0),
+            Self::Text(text) if is_one_of(text, &["false", "f", "no", "n", "off"]) => Some(0.0),
+            _ => self.number(false),
         }
+    }
+
+    /// A missing flag is off.
+    pub fn flag(self) -> Option<bool> {
+        self.level().map(|level| level > 0.0)
     }
 
     /// The value as a name, unchanged but for spaces around it. `None` if it is not UTF-8.
@@ -81,14 +99,32 @@ impl<'a> Cell<'a> {
                 let words = std::str::from_utf8(bytes).ok().filter(|text| !text.contains(char::is_control));
                 words.map_or_else(|| hexadecimal(bytes).into(), Cow::from)
             }
+            Self::Nested(..) => {
+                let items: Vec<_> = self.items().map(Self::text).collect::<Option<_>>()?;
+                format!("[{}]", items.join(", ")).into()
+            }
         })
     }
 
-    /// The items of a value written as a JSON list, at any depth.
+    /// The values directly inside a nested one.
+    pub fn items(self) -> impl Iterator<Item = Self> {
+        let nested = if let Self::Nested(row, column) = self { Some((row as usize, column)) } else { None };
+        nested.into_iter().flat_map(|(row, column)| (0..column.len(row)).map(move |at| column.item(row, at)))
+    }
+
+    /// The items of a list, at any depth. In text, it is written as in JSON.
     pub fn list(self) -> Option<Vec<Self>> {
-        let Self::Text(text @ [b'[', ..]) = self else { return None };
-        let items = text.split(|byte| b"[],\"".contains(byte)).map(<[u8]>::trim_ascii);
-        Some(items.filter(|item| !item.is_empty()).map(Self::Text).collect())
+        match self {
+            Self::Text(text @ [b'[', ..]) => {
+                let items = text.split(|byte| b"[],\"'".contains(byte)).map(<[u8]>::trim_ascii);
+                Some(items.filter(|item| !item.is_empty()).map(Self::Text).collect())
+            }
+            Self::Nested(..) if matches!(self.items().next(), Some(Self::Nested(..))) => {
+                Some(self.items().filter_map(Self::list).flatten().collect())
+            }
+            Self::Nested(..) => Some(self.items().collect()),
+            _ => None,
+        }
     }
 
     /// The value for a message.
@@ -126,9 +162,12 @@ fn is_one_of(text: &[u8], words: &[&str]) -> bool {
 /// A number as people and spreadsheets write it: `1 234,5`, `1,234.5`, `−3.2`, `8.61° W`.
 fn typed_number(text: &str, comma_may_group: bool) -> Option<f64> {
     let text = text.trim().trim_start_matches('\'');
-    let unsigned = text.trim_end_matches(['N', 'E', 'S', 'W']);
-    let sign = if text.ends_with(['S', 'W']) { -1.0 } else { 1.0 };
-    let digits = unsigned.trim_end().trim_end_matches('°');
+    let digits = text.trim_matches(['N', 'E', 'S', 'W']).trim().trim_suffix('°');
+    // `S12` is more likely a name than a latitude.
+    if text.starts_with(['N', 'E', 'S', 'W']) && !digits.contains(['.', ',']) {
+        return None;
+    }
+    let is_south_or_west = text.starts_with(['S', 'W']) || text.ends_with(['S', 'W']);
 
     let decimal = digits.rfind(['.', ',']).filter(|&at| digits.matches(&digits[at..=at]).count() == 1);
     let (whole, fraction) = decimal.map_or((digits, ""), |at| (&digits[..at], &digits[at + 1..]));
@@ -145,21 +184,23 @@ fn typed_number(text: &str, comma_may_group: bool) -> Option<f64> {
         plain.push('.');
         plain.push_str(fraction);
     }
-    Some(sign * fast_float2::parse::<f64, _>(plain).ok()?)
+    let number: f64 = fast_float2::parse(plain).ok()?;
+    Some(if is_south_or_west { -number.abs() } else { number })
 }
 
 /// A copy of the cell that a column held in the row before.
 #[derive(Debug, Default)]
-pub(super) struct Remembered {
+pub(in crate::read) struct Remembered {
     text: Vec<u8>,
-    other: Option<Cell<'static>>,
+    /// The kind and the bits of a cell that is not text.
+    other: Option<(u8, u64)>,
 }
 
 impl Remembered {
     /// Remembers `cell`, and says whether it is the same as before.
     #[inline]
     pub fn renew(&mut self, cell: Cell<'_>) -> bool {
-        let plain = match cell {
+        let bits = match cell {
             Cell::Text(text) | Cell::Binary(text) => {
                 let same = self.other.take().is_none() && self.text == text;
                 if !same {
@@ -167,13 +208,14 @@ impl Remembered {
                 }
                 return same;
             }
-            Cell::Missing => Cell::Missing,
-            Cell::Integer(number) => Cell::Integer(number),
-            Cell::Float(number) => Cell::Float(number),
-            Cell::Flag(flag) => Cell::Flag(flag),
-            Cell::Instant(time) | Cell::WallClock(time) => Cell::Instant(time),
+            Cell::Missing => (0, 0),
+            Cell::Integer(number) => (1, number.cast_unsigned()),
+            Cell::Float(number) => (2, number.to_bits()),
+            Cell::Flag(flag) => (3, flag.into()),
+            Cell::Instant(time) | Cell::WallClock(time) => (4, time.micros().unwrap_or(0).cast_unsigned()),
+            Cell::Nested(row, _) => (5, row.into()),
         };
-        self.other.replace(plain) == Some(plain)
+        self.other.replace(bits) == Some(bits)
     }
 }
 
@@ -188,6 +230,8 @@ mod tests {
             ("-8,5", -8.5),
             ("−8,512", -8.512),
             ("8.5° W", -8.5),
+            ("-8.5W", -8.5),
+            ("S 8.5", -8.5),
             ("1,234,567", 1_234_567.0),
             ("1.234.567,5", 1_234_567.5),
             ("1\u{a0}234,5", 1234.5),
@@ -195,7 +239,7 @@ mod tests {
         ] {
             assert_eq!(Cell::Text(text.as_bytes()).number(false), Some(number), "{text}");
         }
-        for text in ["abc", "1,2,3", "41 09", "12.5.1", "-", "N"] {
+        for text in ["abc", "1,2,3", "41 09", "12.5.1", "-", "N", "S12"] {
             assert_eq!(Cell::Text(text.as_bytes()).number(false), None, "{text}");
         }
     }

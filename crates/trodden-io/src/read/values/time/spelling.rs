@@ -18,42 +18,96 @@ const MONTHS: [&str; 12] = [
 ];
 const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 /// Two-digit years from here on are in the 1900s, as in POSIX.
-const CENTURY_PIVOT: i32 = 69;
+const CENTURY_PIVOT: i16 = 69;
 
-/// Whether the spelling shows which number is the day.
+/// The order of the three numbers of a date such as `01/06/18`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Order {
-    Settled,
-    Open,
+#[expect(clippy::enum_variant_names, reason = "they are what the option calls them")]
+pub(in crate::read) enum DateOrder {
+    DayFirst,
+    MonthFirst,
+    YearFirst,
 }
 
-#[derive(Debug)]
-pub(super) struct Spelled {
-    /// Year, month and day, taking the day to come first where the order is open.
-    date: [i32; 3],
-    pub order: Order,
-    time: civil::Time,
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Form {
+    /// The numbers are the year, the month and the day.
+    Settled,
+    /// They are as written. No country writes the month first with dots.
+    Open { has_dots: bool, has_century: bool },
+}
+
+/// A date and a time as they are written.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(in crate::read) struct Spelled {
+    numbers: [i16; 3],
+    form: Form,
+    /// `None` for a date alone.
+    pub time: Option<civil::Time>,
     pub offset: Option<Offset>,
 }
 
 impl Spelled {
+    /// Whether the spelling shows which number is which.
+    pub fn is_settled(&self) -> bool {
+        self.form == Form::Settled
+    }
+
+    /// Whether any of the numbers could be the year.
+    pub fn lacks_century(&self) -> bool {
+        matches!(self.form, Form::Open { has_century: false, .. })
+    }
+
+    /// The date if the numbers stand in this order, as far as the spelling leaves that open.
     #[inline]
-    pub fn date_time(&self, swap_day_and_month: bool) -> Option<civil::DateTime> {
-        let [year, month, day] = self.date;
-        let (month, day) = if swap_day_and_month { (day, month) } else { (month, day) };
-        let date = civil::Date::new(year.try_into().ok()?, month.try_into().ok()?, day.try_into().ok()?);
-        Some(date.ok()?.to_datetime(self.time))
+    pub fn date(&self, order: DateOrder) -> Option<civil::Date> {
+        let [first, second, third] = self.numbers;
+        let [year, month, day] = match (self.form, order) {
+            (Form::Settled, _) => self.numbers,
+            (Form::Open { has_century: true, .. }, DateOrder::YearFirst) => return None,
+            (_, DateOrder::YearFirst) => [with_century(first), second, third],
+            (Form::Open { has_dots, has_century }, _) => {
+                let year = if has_century { third } else { with_century(third) };
+                if order == DateOrder::DayFirst || has_dots {
+                    [year, second, first]
+                } else {
+                    [year, first, second]
+                }
+            }
+        };
+        civil::Date::new(year, month.try_into().ok()?, day.try_into().ok()?).ok()
     }
 }
 
+fn with_century(year: i16) -> i16 {
+    year + if year >= CENTURY_PIVOT { 1900 } else { 2000 }
+}
+
 #[inline]
-pub(super) fn parse(text: &[u8]) -> Option<Spelled> {
+pub(in crate::read) fn parse(text: &[u8]) -> Option<Spelled> {
     let mut cursor = Cursor(text);
-    let (date, order) = cursor.date()?;
+    let (numbers, form) = cursor.date()?;
+    let mut spelled =
+        Spelled { numbers: numbers.map(|number| number.min(10_000) as i16), form, time: None, offset: None };
     cursor.skip(b"Tt ,_");
-    let (time, offset) =
-        if cursor.0.is_empty() { (civil::Time::midnight(), None) } else { cursor.time_and_offset()? };
-    Some(Spelled { date, order, time, offset })
+    if !cursor.0.is_empty() {
+        let (time, offset) = cursor.time_and_offset()?;
+        spelled.time = Some(time);
+        spelled.offset = offset;
+    }
+    Some(spelled)
+}
+
+/// An offset such as `+8`, `-05:00` or `UTC+0530`, where east of Greenwich is positive.
+pub(super) fn parse_offset(text: &str) -> Option<Offset> {
+    let text = text.replace(' ', "").replace('−', "-");
+    let mut cursor = Cursor(text.as_bytes());
+    cursor.offset().filter(|_| cursor.0.is_empty())
+}
+
+/// Whether `text` is a date with a time of day.
+pub(in crate::read) fn is_date_and_time(text: &str) -> bool {
+    text.contains(':') && parse(text.as_bytes()).is_some()
 }
 
 /// Whether `text` is a time of day with no date.
@@ -81,9 +135,12 @@ impl Cursor<'_> {
     /// A number of up to nine digits, and how many it had.
     #[inline]
     fn number(&mut self) -> Option<(i32, usize)> {
-        let (mut value, mut length) = (0, 0);
+        let mut value = 0;
+        let mut length = 0;
         while let Some((digit @ b'0'..=b'9', rest)) = self.0.split_first().filter(|_| length < 9) {
-            (value, length, self.0) = (value * 10 + i32::from(digit - b'0'), length + 1, rest);
+            value = value * 10 + i32::from(digit - b'0');
+            length += 1;
+            self.0 = rest;
         }
         (length > 0).then_some((value, length))
     }
@@ -104,25 +161,25 @@ impl Cursor<'_> {
         self.skip(b" ,./-");
         match self.number()? {
             (year, 4) => Some(year),
-            (year, 2) => Some(year + if year >= CENTURY_PIVOT { 1900 } else { 2000 }),
+            (year, 2) => Some(with_century(year as i16).into()),
             _ => None,
         }
     }
 
     #[inline]
-    fn date(&mut self) -> Option<([i32; 3], Order)> {
+    fn date(&mut self) -> Option<([i32; 3], Form)> {
         if self.0.first()?.is_ascii_alphabetic() {
             self.word(&WEEKDAYS);
             self.skip(b" ,.");
             if let Some(month) = self.word(&MONTHS) {
                 self.skip(b" .-");
                 let (day, _) = self.number()?;
-                return Some(([self.year()?, month + 1, day], Order::Settled));
+                return Some(([self.year()?, month + 1, day], Form::Settled));
             }
         }
         let (first, length) = self.number()?;
         if length == 8 && matches!(self.0, [b'T' | b' ', ..]) {
-            return Some(([first / 10_000, first / 100 % 100, first % 100], Order::Settled));
+            return Some(([first / 10_000, first / 100 % 100, first % 100], Form::Settled));
         }
         let separator = self.take(b"-/. ")?;
         let (second, is_named) = match self.number() {
@@ -134,18 +191,24 @@ impl Cursor<'_> {
         if length == 4 {
             return Some((
                 [first, second, self.number().filter(|&(_, length)| length <= 2)?.0],
-                Order::Settled,
+                Form::Settled,
             ));
         }
-        // No country writes the month first with dots.
-        let order = if is_named || separator == b'.' { Order::Settled } else { Order::Open };
-        (length <= 2).then_some(([self.year()?, second, first], order))
+        if length > 2 {
+            return None;
+        }
+        if is_named {
+            return Some(([self.year()?, second, first], Form::Settled));
+        }
+        let (third, length @ (2 | 4)) = self.number()? else { return None };
+        Some(([first, second, third], Form::Open { has_dots: separator == b'.', has_century: length == 4 }))
     }
 
     #[inline]
     fn time_and_offset(&mut self) -> Option<(civil::Time, Option<Offset>)> {
         let (mut hour, minute, second) = match self.number()? {
             (packed, 6) => (packed / 10_000, packed / 100 % 100, packed % 100),
+            (packed, 4) => (packed / 100, packed % 100, 0),
             (hour, _) => {
                 self.take(b":")?;
                 let (minute, _) = self.number().filter(|&(_, length)| length == 2)?;
@@ -174,7 +237,12 @@ impl Cursor<'_> {
         let second = if second == 60 { 59 } else { second };
         let time = civil::Time::new(hour.try_into().ok()?, minute as i8, second as i8, nanos).ok()?;
         let offset = if self.0.is_empty() { None } else { Some(self.offset()?) };
-        self.0.is_empty().then_some((time, offset))
+        // Go and Java add the zone's name to the offset, which says nothing more.
+        let is_zone_name = match self.0 {
+            [b' ', name @ ..] => name.iter().all(u8::is_ascii_uppercase),
+            rest => rest.strip_circumfix(b"[", b"]").is_some(),
+        };
+        (self.0.is_empty() || is_zone_name).then_some((time, offset))
     }
 
     #[inline]

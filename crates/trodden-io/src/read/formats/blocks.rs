@@ -7,17 +7,20 @@ use std::{
 
 use rayon::prelude::*;
 
-use super::{
-    ReadOptions,
-    chunk::Chunk,
-    source::{Origin, Stream},
+use crate::{
+    Error, Result,
+    read::{
+        options::ReadOptions,
+        origin::Origin,
+        rows::chunk::Chunk,
+        source::{HELD_LIMIT_BYTES, Stream},
+    },
 };
-use crate::{Error, Result};
 
 /// Small enough to stay in a core's cache while it is parsed.
 const BLOCK_BYTES: usize = 1 << 20;
 /// The longest line, field or record. It holds a line of a million positions.
-pub(super) const RECORD_LIMIT_BYTES: usize = 64 << 20;
+const RECORD_LIMIT_BYTES: usize = 64 << 20;
 
 /// Decodes by the byte order mark, else by the user's encoding, else passes UTF-8 through.
 pub(super) fn decode<'a>(stream: Stream<'a>, options: &ReadOptions) -> Stream<'a> {
@@ -35,7 +38,8 @@ pub(super) fn decode<'a>(stream: Stream<'a>, options: &ReadOptions) -> Stream<'a
 /// Whole records.
 #[derive(Clone, Copy)]
 pub(super) struct Block<'a> {
-    pub index: usize,
+    /// Tells it from the other blocks of its file, by more than their rows.
+    pub place: u64,
     pub text: &'a [u8],
     pub is_last: bool,
 }
@@ -80,6 +84,13 @@ impl<'a> Blocks<'a> {
         Ok(())
     }
 
+    /// Holds all the rest, for what only the end of a text can tell.
+    pub fn read_all(&mut self) -> Result<()> {
+        let read = self.stream.by_ref().take(HELD_LIMIT_BYTES as u64).read_to_end(&mut self.pending);
+        self.ended = read.map_err(|cause| Error::reading(&self.origin.name, cause))? < HELD_LIMIT_BYTES;
+        Ok(())
+    }
+
     fn next_block(&mut self, whole_records: &mut impl FnMut(&[u8]) -> usize) -> Result<Option<Vec<u8>>> {
         loop {
             let end = if self.ended { self.pending.len() } else { whole_records(&self.pending) };
@@ -116,7 +127,7 @@ impl<'a> Blocks<'a> {
             block.transpose().map(|block| (block, self.ended))
         });
         let parse_block = |(index, (text, is_last)): (usize, (Result<Vec<u8>>, bool))| {
-            let chunk = parse(Block { index, text: &text?, is_last });
+            let chunk = parse(Block { place: (index as u64) << 32, text: &text?, is_last });
             stopped.fetch_or(chunk.fatal.is_some(), Ordering::Relaxed);
             Ok((index, chunk))
         };
@@ -153,7 +164,7 @@ impl Read for TagBlocks<'_> {
 }
 
 /// The length of the whole lines at the start of `text`. A final CR may yet be half a CRLF.
-pub(super) fn whole_lines(text: &[u8]) -> usize {
+pub(in crate::read) fn whole_lines(text: &[u8]) -> usize {
     memchr::memrchr2(b'\n', b'\r', text.strip_suffix(b"\r").unwrap_or(text)).map_or(0, |at| at + 1)
 }
 
@@ -161,4 +172,10 @@ pub(super) fn whole_lines(text: &[u8]) -> usize {
 pub(super) fn count_line_ends(text: &[u8]) -> u64 {
     let lone_returns = memchr::memchr_iter(b'\r', text).filter(|&at| text.get(at + 1) != Some(&b'\n'));
     (memchr::memchr_iter(b'\n', text).count() + lone_returns.count()) as u64
+}
+
+pub(super) fn is_binary(start: &[u8]) -> bool {
+    /// A logger that loses power leaves a NUL here and there. More at the start of a file are not text.
+    const STRAY_NULS: usize = 4;
+    memchr::memchr_iter(0, &start[..start.len().min(1024)]).count() > STRAY_NULS
 }
