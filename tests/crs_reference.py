@@ -63,6 +63,8 @@ def epsg_sample(code: int) -> Sample:
     west, south, east, north = whole.area_of_use.bounds
     lon = (west + (east - west + 360 * (east < west)) * EASTWARDS + 180) % 360 - 180
     lat = south + (north - south) * NORTHWARDS
+    # A lone fix at 0, 0 is dropped, as from a receiver with no signal.
+    lat[(lon == 0) & (lat == 0)] = 1
     system = horizontal(whole)
     geodetic = system.geodetic_crs
     x, y = shift_from_wgs84(geodetic.to_wkt()).transform(lon, lat, errcheck=True)

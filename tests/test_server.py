@@ -1,5 +1,6 @@
 """The server of `trodden watch`, and its page in Chromium."""
 
+import contextlib
 import http.client
 import itertools
 import json
@@ -19,13 +20,13 @@ TOKEN = "correct-horse-battery"
 class Watch:
     """A watch on standard input, serving on a free port of loopback."""
 
-    def __init__(self, token):
-        command = [BINARY, "watch", "-", "--serve", "0"]
+    def __init__(self, token, *options):
+        command = [BINARY, "watch", "-", "--serve", "0", *options]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
         self.process = subprocess.Popen(
             command, env=os.environ | {"TRODDEN_TOKEN": token}, text=True, **pipes
         )
-        self.address = self.process.stderr.readline().split()[-1]
+        self.address = next(line for line in self.process.stderr if "Serving" in line).split()[-1]
         self.port, self.token, self.rows = int(self.address.strip("/").split(":")[-1]), token, -1
 
     def open(self, path, headers):
@@ -64,7 +65,7 @@ def wait_until(holds):
 @pytest.fixture
 def start():
     started = []
-    yield lambda token="": started.append(Watch(token)) or started[-1]
+    yield lambda token="", *options: started.append(Watch(token, *options)) or started[-1]
     for watch in started:
         watch.process.terminate()
         assert watch.process.wait(60) == 0
@@ -81,6 +82,11 @@ def voyage(name, hour, north=0.0, strays=False):
 
 def voyages(hours, north=0.0):
     return [line for hour in hours for line in voyage(f"boat {hour}", hour, north)]
+
+
+def first(events, field):
+    line = next(line for line in itertools.islice(events, 12) if line.startswith(field))
+    return line.decode().split(": ", 1)[1].strip()
 
 
 HEADER = ["object,time,lon,lat\n"]
@@ -112,18 +118,42 @@ def test_alerts_reach_a_client_and_one_that_never_reads_stalls_nothing(start):
             HEADER + voyages(range(40)) + voyage("Åsa", 40, strays=True) + voyage("Bo", 41, strays=True)
         )
 
-    def first(events, field):
-        return (
-            next(line for line in itertools.islice(events, 12) if line.startswith(field))
-            .decode()
-            .split(": ", 1)[1]
-            .strip()
-        )
-
     last_id, alert = first(events, b"id"), json.loads(first(events, b"data"))
     assert (alert["alert"], alert["object"]) == ("off_corridor", "Åsa")
     assert json.loads(first(watch.open("/alerts", {"Last-Event-ID": last_id}), b"data"))["object"] == "Bo"
     wait_until(lambda: watch.metrics()['trodden_alerts_total{alert="off_corridor"}'] == "2")
+
+
+def test_recent_alerts_survive_a_restart_and_an_unknown_id_is_told_that_it_missed_some(start, tmp_path):
+    watch = start("", "--state", tmp_path)
+    watch.feed(HEADER + voyages(range(40)) + voyage("Åsa", 40, strays=True) + voyages([41]))
+    wait_until(lambda: watch.metrics()['trodden_alerts_total{alert="off_corridor"}'] == "1")
+    watch.process.terminate()
+    watch.process.wait(60)
+    events = start("", "--state", tmp_path).open("/alerts", {"Last-Event-ID": "long gone"})
+    assert (first(events, b"event"), first(events, b"data")) == ("missed", "unknown")
+    assert json.loads(first(events, b"data"))["object"] == "Åsa"
+
+
+def test_idle_connections_keep_no_one_out(start):
+    watch = start("a+b/c=0123456789+")
+    events = watch.open(f"/alerts?token={watch.token}", {})
+    with contextlib.ExitStack() as stack:
+        idle = [stack.enter_context(socket.create_connection(("127.0.0.1", watch.port), 60)) for _ in range(600)]
+        watch.feed(HEADER + voyages(range(40)) + voyage("Åsa", 40, strays=True) + voyages([41]))
+        assert json.loads(first(events, b"data"))["object"] == "Åsa"
+        assert idle[0].recv(1) == b""
+
+
+def test_health_tells_when_nearly_all_rows_are_of_no_use(start):
+    watch = start()
+    watch.feed(HEADER + voyages(range(10)))
+    watch.feed(["boat,noon,east,north\n"] * 200)
+    answer = watch.open("/health", {})
+    assert (answer.status, json.load(answer)["status"]) == (503, "unusable")
+    assert watch.metrics()['trodden_health{status="unusable"}'] == "1"
+    watch.feed(voyages(range(10, 12)))
+    assert json.loads(watch.get("/health")) == {"status": "ok"}
 
 
 def test_the_server_is_read_only_and_answers_only_its_own_names_and_token(start):

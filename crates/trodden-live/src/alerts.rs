@@ -1,16 +1,18 @@
 //! What a watch has to tell, as JSON records.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use serde_json::{Map, Value, json};
-use trodden::{Findings, Length, Point, Silent, Space, Straying, Time, Trips};
+use trodden::{Findings, Length, Point, Silent, Space, Straying, Time, Trips, record};
 use trodden_io::{SavedModel, rfc3339, tables};
 
-use crate::Result;
+use crate::{Result, records::v2};
 
 /// The count of all trips that were scored, beside those of the alerts.
 pub(crate) const TRIPS_SCORED: &str = "trips_scored";
 pub(crate) const KINDS: [&str; 3] = ["off_corridor", "wrong_way", "unusual_trip"];
+/// A new client of the server gets this many of the latest alerts, and a slow one may fall this far behind.
+pub(crate) const RECENT_ALERTS: usize = 1024;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Alert {
@@ -19,11 +21,21 @@ pub(crate) struct Alert {
     pub json: String,
 }
 
+impl Alert {
+    fn is_sound(&self) -> bool {
+        !self.json.contains(['\n', '\r'])
+    }
+}
+
+record!(Alert => v2::Alert { id, json } if Self::is_sound);
+
 pub(crate) struct Alerter {
     pub model: Option<SavedModel>,
     /// Whether trips that are not flagged get a record too.
     pub all_trips: bool,
     pub counts: BTreeMap<String, u64>,
+    /// Oldest first.
+    pub recent: VecDeque<Alert>,
 }
 
 impl Alerter {
@@ -38,7 +50,10 @@ impl Alerter {
         for (_, kind, _) in all.iter().filter(|(_, kind, _)| KINDS.contains(kind)) {
             *self.counts.entry((*kind).to_owned()).or_default() += 1;
         }
-        Ok(all.into_iter().map(|(.., alert)| alert).collect())
+        let alerts: Vec<Alert> = all.into_iter().map(|(.., alert)| alert).collect();
+        self.recent.extend(alerts[alerts.len().saturating_sub(RECENT_ALERTS)..].iter().cloned());
+        self.recent.drain(..self.recent.len().saturating_sub(RECENT_ALERTS));
+        Ok(alerts)
     }
 
     fn score(&mut self, trips: &Trips, all: &mut Vec<Raised>) -> Result<()> {

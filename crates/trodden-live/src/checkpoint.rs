@@ -2,17 +2,18 @@
 
 use std::{
     borrow::Cow,
-    collections::BTreeMap,
+    collections::{BTreeMap, VecDeque},
     fs::{self, File, TryLockError},
     io,
     path::{Path, PathBuf},
 };
 
-use trodden::{Watch, record, stored::is_count};
+use trodden::{Watch, WatchOptions, record, stored::is_count};
 use trodden_io::{Output, Stored};
 
 use crate::{
     Error, Result,
+    alerts::Alert,
     reader::Kept,
     records::{v1, v2},
     source::Position,
@@ -29,6 +30,10 @@ pub(crate) struct Checkpoint<'a> {
     pub reader: Kept,
     /// The alerts so far, by kind, and the trips that were scored.
     pub counts: BTreeMap<String, u64>,
+    /// The latest, for the server's clients.
+    pub recent_alerts: VecDeque<Alert>,
+    /// Those that the output has not taken.
+    pub unwritten_alerts: Vec<Alert>,
     pub watch: Cow<'a, Watch>,
 }
 
@@ -40,12 +45,26 @@ impl Stored for Checkpoint<'_> {
 }
 
 impl Checkpoint<'_> {
+    /// That of a feed that has had no line.
+    pub fn empty(options: WatchOptions) -> Self {
+        Self {
+            position: Position::Unknown,
+            reader: Kept::default(),
+            counts: BTreeMap::new(),
+            recent_alerts: VecDeque::new(),
+            unwritten_alerts: Vec::new(),
+            watch: Cow::Owned(Watch::new(options)),
+        }
+    }
+
     fn is_sound(&self) -> bool {
         self.counts.values().copied().all(is_count) && self.position.is_sound()
     }
 }
 
-record!(Checkpoint<'_> => v2::Checkpoint { position, reader, counts, watch } if Self::is_sound);
+record!(Checkpoint<'_> => v2::Checkpoint {
+    position, reader, counts, recent_alerts, unwritten_alerts, watch,
+} if Self::is_sound);
 
 pub(crate) struct StateFolder {
     path: PathBuf,

@@ -5,9 +5,6 @@ pub enum Error {
     /// A source, the state or the server cannot be used. The text names the cause and the remedy.
     #[error("{0}")]
     Stopped(String),
-    /// The alerts cannot be written.
-    #[error("cannot write the alerts")]
-    Alerts(#[source] std::io::Error),
     /// Reading or writing failed, or an option cannot be used.
     #[error(transparent)]
     Io(#[from] trodden_io::Error),

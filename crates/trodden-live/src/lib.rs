@@ -11,6 +11,10 @@
 mod alerts;
 mod checkpoint;
 mod error;
+mod health;
+mod idle;
+mod news;
+mod outbox;
 mod reader;
 mod records;
 mod server;
@@ -19,8 +23,9 @@ mod source;
 
 pub use self::{
     error::{Error, Result},
+    news::Event,
     server::ServeOptions,
-    session::{Event, Outcome, Session, SessionOptions},
+    session::{Outcome, Session, SessionOptions},
     source::{KafkaOptions, SourceOptions},
 };
 

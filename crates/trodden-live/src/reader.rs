@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use trodden::record;
 use trodden_io::{Decoded, LineDecoder, Message, ReadOptions};
 
-use crate::{Result, records::v2, source::Piece};
+use crate::{Error, Result, records::v2, source::Piece};
 
 /// A slow feed is judged by the lines that have come in this time.
 const WAIT: Duration = Duration::from_secs(2);
@@ -19,28 +19,70 @@ pub(crate) struct Kept {
     head: Vec<u8>,
     /// Those of a new file, while its layout is open.
     unsettled: Vec<Piece>,
+    /// What [`LineDecoder::settings`] gave for the head.
+    settings: Vec<(String, String)>,
 }
 
-record!(Kept => v2::Reader { head, unsettled });
+record!(Kept => v2::Reader { head, unsettled, settings });
+
+impl Kept {
+    /// The decoder of the head, if `options` read it as before.
+    fn decoder(&self, name: &str, options: &ReadOptions) -> Result<Option<LineDecoder>> {
+        if self.head.is_empty() {
+            return Ok(None);
+        }
+        let decoder = match LineDecoder::new(&self.head, name, options) {
+            Ok(decoder) => decoder,
+            // The options are for a new file with other columns.
+            Err(_) if self.unsettled.first().is_some_and(|piece| piece.starts_anew) => return Ok(None),
+            Err(error) => {
+                return Err(Error::usage(format!(
+                    "the options do not fit the lines that the checkpoint was made from ({error}); pass the same as then, or choose a new --state"
+                )));
+            }
+        };
+        let settings = decoder.settings();
+        let mut kept = self.settings.iter();
+        match kept.find(|(option, value)| settings.iter().any(|new| new.0 == *option && new.1 != *value)) {
+            None => Ok(Some(decoder)),
+            Some((option, value)) => Err(Error::usage(format!(
+                "the checkpoint was made with another --{option} ({value}); pass the same as then, or choose a new --state"
+            ))),
+        }
+    }
+}
 
 pub(crate) struct Reader {
     name: String,
     options: ReadOptions,
     decoder: Option<LineDecoder>,
+    recognised: Option<String>,
     pub kept: Kept,
     waiting_since: Option<Instant>,
 }
 
 impl Reader {
+    /// # Errors
+    /// If `options` would read the feed in another way than before.
     pub fn new(name: String, options: ReadOptions, kept: Kept) -> Result<Self> {
-        let decoder =
-            (!kept.head.is_empty()).then(|| LineDecoder::new(&kept.head, &name, &options)).transpose()?;
-        Ok(Self { name, options, decoder, kept, waiting_since: None })
+        let decoder = kept.decoder(&name, &options)?;
+        let mut reader = Self { name, options, decoder: None, recognised: None, kept, waiting_since: None };
+        if let Some(decoder) = decoder {
+            reader.go_on_with(decoder);
+        }
+        Ok(reader)
+    }
+
+    fn go_on_with(&mut self, decoder: LineDecoder) {
+        self.kept.settings = decoder.settings();
+        self.recognised = Some(decoder.recognised());
+        self.decoder = Some(decoder);
+        self.waiting_since = None;
     }
 
     /// How the lines are understood, once that is known.
-    pub fn recognised(&self) -> Option<String> {
-        self.decoder.as_ref().map(LineDecoder::recognised)
+    pub fn recognised(&self) -> Option<&str> {
+        self.recognised.as_deref()
     }
 
     /// Where a column is not used as its name suggests.
@@ -48,16 +90,14 @@ impl Reader {
         self.decoder.as_ref().map_or(&[], LineDecoder::warnings)
     }
 
-    pub fn is_unsettled(&self) -> bool {
-        !self.kept.unsettled.is_empty()
-    }
-
-    /// The rows of each channel that can now be told. `is_all` says that no more lines will come.
-    pub fn read(&mut self, pieces: Vec<Piece>, is_all: bool) -> Result<Vec<(usize, Decoded)>> {
+    /// The rows of each channel that can now be told, and why the rest make no sense, if so. `is_all` says
+    /// that no more lines will come.
+    pub fn read(&mut self, pieces: Vec<Piece>, is_all: bool) -> (Vec<(usize, Decoded)>, Option<Error>) {
         let mut rows = Vec::new();
+        let mut outcome = Ok(());
         for piece in pieces.into_iter().filter(|piece| !piece.text.is_empty()) {
             if piece.starts_anew {
-                self.settle(self.decoder.is_some(), &mut rows)?;
+                outcome = outcome.and_then(|()| self.settle(self.decoder.is_some(), &mut rows));
             }
             match &self.decoder {
                 Some(decoder) if !piece.starts_anew && self.kept.unsettled.is_empty() => {
@@ -66,8 +106,8 @@ impl Reader {
                 _ => self.kept.unsettled.push(piece),
             }
         }
-        self.settle(is_all, &mut rows)?;
-        Ok(rows)
+        let outcome = outcome.and_then(|()| self.settle(is_all, &mut rows));
+        (rows, outcome.err())
     }
 
     fn settle(&mut self, is_all: bool, rows: &mut Vec<(usize, Decoded)>) -> Result<()> {
@@ -87,15 +127,23 @@ impl Reader {
                 self.kept.head = head;
                 decoder
             }
-            // A file that was rotated need not repeat the header.
-            (Err(_), Some(earlier)) if is_all || lines.len() > 1 => earlier.clone(),
+            // A file that was rotated need not repeat the header. Under one that is not known, though, the columns
+            // may be in any order.
+            (Err(_), Some(earlier)) if (is_all || lines.len() > 1) && !earlier.has_other_header(&head) => {
+                earlier.clone()
+            }
+            (Err(error), Some(_)) if is_all || lines.len() > 1 => {
+                return Err(Error::Stopped(format!(
+                    "the feed goes on with other columns: {error}. Restart with the options that name them"
+                )));
+            }
             (Err(error), _) if is_all || lines.len() >= TELLING_LINES => return Err(error.into()),
             (Err(_), _) => return Ok(()),
         };
         for piece in self.kept.unsettled.drain(..) {
             rows.push((piece.channel, decoder.decode(&piece.text)));
         }
-        (self.decoder, self.waiting_since) = (Some(decoder), None);
+        self.go_on_with(decoder);
         Ok(())
     }
 }

@@ -2,23 +2,26 @@
 
 use std::{
     borrow::Cow,
-    io::Write,
-    net::SocketAddr,
+    io::{self, Write},
     path::PathBuf,
     sync::atomic::{AtomicBool, Ordering},
     time::{Duration, Instant},
 };
 
-use trodden::{CorridorOptions, DropReason, Findings, Finished, Space, Stream, Watch, WatchOptions};
+use trodden::{CorridorOptions, Findings, Finished, Space, Stream, Watch, WatchOptions};
 use trodden_io::{ReadOptions, SavedModel, Summary};
 
 use crate::{
-    Error, Result, ServeOptions, SourceOptions,
+    Error, Event, Result, ServeOptions, SourceOptions,
     alerts::Alerter,
     checkpoint::{Checkpoint, StateFolder},
-    reader::{Kept, Reader},
+    health::Health,
+    idle::IdleChannels,
+    news::News,
+    outbox::Outbox,
+    reader::Reader,
     server::Server,
-    source::{Piece, Position, Source},
+    source::{Poll, Source},
 };
 
 /// What to watch, and how.
@@ -30,6 +33,8 @@ pub struct SessionOptions {
     pub reading: ReadOptions,
     /// How those are summed up. The rules for trips come from the model.
     pub watching: WatchOptions,
+    /// The names of those options that the user has set. The others keep the values of a checkpoint.
+    pub given: Vec<&'static str>,
     /// How corridors are drawn.
     pub drawing: CorridorOptions,
     /// What finished trips are scored by.
@@ -44,23 +49,6 @@ pub struct SessionOptions {
     pub serve: Option<ServeOptions>,
 }
 
-/// Something that whoever runs the watch should know.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Event {
-    /// It goes on from a checkpoint, after this many rows.
-    Resumed(u64),
-    /// The server listens here.
-    Serving(SocketAddr),
-    /// The lines are understood like this.
-    Recognised(String),
-    /// The warm-up is over, and these are the parameters.
-    Settled(Box<WatchOptions>),
-    /// Enough is known of the corridors, and objects that go this many metres off them are reported.
-    LookingOut(f64),
-    /// Something is amiss, but the watch goes on.
-    Warning(String),
-}
-
 /// What a watch ends with.
 #[derive(Debug)]
 pub struct Outcome {
@@ -70,6 +58,8 @@ pub struct Outcome {
     pub summary: Summary,
     /// Whether it was told to stop before its source ended.
     pub was_stopped: bool,
+    /// What else ended it early. The state was saved all the same.
+    pub failure: Option<Error>,
 }
 
 /// A watch that is ready to run.
@@ -78,37 +68,32 @@ pub struct Session<'a> {
     reader: Reader,
     watch: Watch,
     alerter: Alerter,
+    outbox: Outbox,
     folder: Option<StateFolder>,
     server: Option<Server>,
     drawing: CorridorOptions,
     checkpoint_every: Duration,
     space: Space,
+    idle_channels: IdleChannels,
     /// The channels that had nothing more after the rows of the last step.
     idle: Vec<bool>,
-    told: Told,
-    tell: &'a dyn Fn(Event),
-}
-
-/// What has been said, so that it is not said again.
-#[derive(Default)]
-struct Told {
-    layout: Option<String>,
-    parameters: bool,
-    lookout: bool,
-    late_key: bool,
-    /// For each of [`Session::WARNED_OF`], the count at the last warning.
-    dropped: [u64; 3],
-    problem: Option<String>,
+    health: Health,
+    news: News<'a>,
+    stop: &'a AtomicBool,
 }
 
 impl<'a> Session<'a> {
-    const WARNED_OF: [DropReason; 3] = [DropReason::Unreadable, DropReason::Late, DropReason::Future];
-
-    /// Takes the lock, loads the checkpoint, opens the source and starts the server.
+    /// Takes the lock, loads the checkpoint, opens the source and starts the server. Alerts will go to `out`,
+    /// until the source ends or `stop` is set.
     ///
     /// # Errors
     /// If one of those fails, or if an option differs from what the checkpoint was made with.
-    pub fn open(options: SessionOptions, tell: &'a dyn Fn(Event)) -> Result<Self> {
+    pub fn open(
+        options: SessionOptions,
+        out: impl Write + Send + 'static,
+        stop: &'a AtomicBool,
+        tell: &'a dyn Fn(Event),
+    ) -> Result<Self> {
         let watching = WatchOptions {
             trips: options.model.as_ref().map(|saved| *saved.model.rules()),
             ..options.watching
@@ -116,97 +101,139 @@ impl<'a> Session<'a> {
         let folder = options.state.as_deref().map(StateFolder::lock).transpose()?;
         let stored = folder.as_ref().map(StateFolder::load).transpose()?.flatten();
         let is_resumed = stored.is_some();
-        let Checkpoint { position, reader, counts, watch } = stored.unwrap_or_else(|| Checkpoint {
-            position: Position::Unknown,
-            reader: Kept::default(),
-            counts: [].into(),
-            watch: Cow::Owned(Watch::new(watching)),
-        });
-        let mut watch = watch.into_owned();
-        watch.resume_with(&watching).map_err(|option| {
+        let checkpoint = stored.unwrap_or_else(|| Checkpoint::empty(watching));
+        let mut watch = checkpoint.watch.into_owned();
+        watch.resume_with(&watching, |name| options.given.contains(&name)).map_err(|option| {
             Error::usage(format!("the checkpoint was made with another --{option}; leave the option out, or choose a new --state"))
         })?;
+        let name = options.source.name();
+        let reader = Reader::new(name.clone(), options.reading.clone(), checkpoint.reader)?;
         if is_resumed {
             tell(Event::Resumed(watch.standing().read()));
         }
-        let name = options.source.name();
-        let server = options
-            .serve
-            .map(|serve| Server::start(serve, &name, &options.reading, options.drawing))
-            .transpose()?;
+        let health = Health::new(&watch.standing(), Instant::now());
+        let start = |serve| Server::start(serve, &name, &options.reading, options.drawing, health);
+        let server = options.serve.map(start).transpose()?;
         if let Some(server) = &server {
+            server.announce(checkpoint.recent_alerts.iter());
             tell(Event::Serving(server.address()));
         }
-        Ok(Self {
-            source: options.source.open(&position)?,
-            reader: Reader::new(name, options.reading, reader)?,
+        let mut session = Self {
+            source: options.source.open(&checkpoint.position)?,
+            reader,
             space: watch.space().unwrap_or(Space::Geographic),
-            told: Told {
-                dropped: Self::WARNED_OF.map(|reason| watch.standing().dropped.count(reason)),
-                ..Told::default()
-            },
+            news: News::new(&watch, tell),
             watch,
-            idle: Vec::new(),
-            alerter: Alerter { model: options.model, all_trips: options.all_trips, counts },
+            alerter: Alerter {
+                model: options.model,
+                all_trips: options.all_trips,
+                counts: checkpoint.counts,
+                recent: checkpoint.recent_alerts,
+            },
+            outbox: Outbox::new(out),
             folder,
             server,
             drawing: options.drawing,
             checkpoint_every: options.checkpoint_every,
-            tell,
-        })
+            idle_channels: IdleChannels::new(options.source.idle_after()),
+            idle: Vec::new(),
+            health,
+            stop,
+        };
+        session.outbox.write(&checkpoint.unwritten_alerts, || stop.load(Ordering::Relaxed));
+        Ok(session)
     }
 
-    /// Writes alerts to `out` until the source ends or `stop` is set, and then makes a last checkpoint.
+    /// Follows the source for as long as it can, and then makes a last checkpoint.
     ///
     /// # Errors
-    /// If the source, `out` or the disk fails, or if the first lines make no sense.
-    pub fn run(mut self, out: &mut dyn Write, stop: &AtomicBool) -> Result<Outcome> {
-        let (mut saved_at, mut is_saved, mut has_ended) = (Instant::now(), true, false);
-        while !has_ended && !stop.load(Ordering::Relaxed) {
+    /// If the disk fails, if the rows do not fit the state or the model, or if the feed fails before its first row.
+    pub fn run(mut self) -> Result<Outcome> {
+        let mut saved_at = Instant::now();
+        let mut is_saved = true;
+        let mut has_ended = false;
+        let mut failure = None;
+        while !has_ended && failure.is_none() && !self.is_stopping() && self.outbox.failure().is_none() {
             self.watch.widen_to(self.source.channels());
-            let poll = self.source.poll(&|channel| self.watch.wants(channel))?;
-            poll.warnings.into_iter().for_each(|warning| (self.tell)(Event::Warning(warning)));
-            (is_saved, has_ended) = (is_saved && poll.pieces.is_empty(), poll.has_ended);
-            self.watch.widen_to(self.source.channels());
-            self.step(poll.pieces, poll.idle, false, out)?;
+            match self.source.poll(&|channel| self.watch.wants(channel)) {
+                Ok(poll) => {
+                    is_saved &= poll.pieces.is_empty();
+                    has_ended = poll.has_ended;
+                    failure = self.step(poll, false)?;
+                }
+                Err(error) => failure = Some(error),
+            }
             if !is_saved && saved_at.elapsed() >= self.checkpoint_every {
                 self.save()?;
-                (saved_at, is_saved) = (Instant::now(), true);
+                saved_at = Instant::now();
+                is_saved = true;
             }
         }
-        let last_pieces = self.source.drain();
-        self.step(last_pieces, self.idle.clone(), false, out)?;
+        match self.source.drain() {
+            Ok(last) => failure = failure.or(self.step(last, false)?),
+            Err(error) => failure = failure.or(Some(error)),
+        }
+        self.finish(has_ended, failure)
+    }
+
+    fn is_stopping(&self) -> bool {
+        self.stop.load(Ordering::Relaxed)
+    }
+
+    fn finish(mut self, has_ended: bool, mut failure: Option<Error>) -> Result<Outcome> {
+        // Lines that make no sense would stop every later run too.
+        if self.watch.standing().read() == 0
+            && let Some(failure) = failure
+        {
+            return Err(failure);
+        }
         // The checkpoint leaves all tracks open, since a restart may find that the feed has gone on.
         self.save()?;
         let open_line = self.source.open_line().filter(|_| has_ended);
-        self.step(open_line.into_iter().collect(), self.idle.clone(), has_ended, out)?;
+        let unreadable =
+            self.step(Poll { pieces: open_line.into_iter().collect(), ..Poll::default() }, true)?;
+        match unreadable {
+            Some(error) if has_ended && self.watch.standing().read() == 0 => return Err(error),
+            Some(error) if has_ended => failure = failure.or(Some(error)),
+            _ => {}
+        }
 
         let unfinished = std::mem::replace(&mut self.watch, Watch::new(WatchOptions::default()));
         let Finished { stream, findings, options } =
             if has_ended { unfinished } else { unfinished.snapshot() }.finish();
-        self.publish(&findings, out)?;
-        if !self.told.parameters && stream.rows_used() > 0 {
-            (self.tell)(Event::Settled(Box::new(options)));
+        self.publish(&findings)?;
+        if stream.rows_used() > 0 {
+            self.news.of_parameters(&options);
         }
+        self.news.of_dropped(&stream.dropped());
+        let failure = failure.or(self.output_failure());
         let summary = Summary::of_stream(&stream, &self.drawing).with_feed(&options, &self.alerter.counts);
-        Ok(Outcome { stream, summary, was_stopped: !has_ended })
+        Ok(Outcome { stream, summary, was_stopped: !has_ended, failure })
     }
 
-    fn step(&mut self, pieces: Vec<Piece>, idle: Vec<bool>, is_all: bool, out: &mut dyn Write) -> Result<()> {
-        let may_be_new = self.told.layout.is_none()
-            || self.reader.is_unsettled()
-            || pieces.iter().any(|piece| piece.starts_anew);
+    /// A consumer that is merely behind at a stop is only warned of, if a restart will bring it the rest.
+    fn output_failure(&self) -> Option<Error> {
+        let cause = self.outbox.failure()?;
+        let unwritten = self.outbox.unwritten().len();
+        let fate = if self.folder.is_some() { "a restart writes" } else { "with no --state, it has lost" };
+        let problem =
+            format!("cannot write the alerts to standard output: {cause}; {fate} the last {unwritten}");
+        if cause.kind() == io::ErrorKind::TimedOut && self.folder.is_some() {
+            self.news.warn(problem);
+            return None;
+        }
+        Some(Error::Stopped(problem))
+    }
+
+    /// Returns why some lines make no sense, if so. They stay with the reader, so the state can still be saved.
+    fn step(&mut self, poll: Poll, is_all: bool) -> Result<Option<Error>> {
+        poll.warnings.into_iter().for_each(|warning| self.news.warn(warning));
+        self.watch.widen_to(self.source.channels());
         // The rows of the last step are worked through while these are parsed.
-        let (findings, rows) =
-            rayon::join(|| self.watch.advance(&self.idle), || self.reader.read(pieces, is_all));
-        for (channel, decoded) in rows? {
-            self.told.problem =
-                decoded.first_problem.map(|problem| problem.to_string()).or(self.told.problem.take());
-            if let Some(warning) =
-                decoded.warning.filter(|_| !std::mem::replace(&mut self.told.late_key, true))
-            {
-                (self.tell)(Event::Warning(warning.to_string()));
-            }
+        let (findings, (rows, unreadable)) =
+            rayon::join(|| self.watch.advance(&self.idle), || self.reader.read(poll.pieces, is_all));
+        for (channel, decoded) in rows {
+            self.news.of_rows(&decoded);
             for rows in &decoded.batches {
                 self.alerter.model.iter().try_for_each(|model| model.check_space(rows.space()))?;
                 self.watch.take(channel, rows).map_err(|_| {
@@ -216,60 +243,32 @@ impl<'a> Session<'a> {
                 self.server.iter().for_each(|server| server.saw(rows));
             }
         }
-        if let Some(layout) = may_be_new.then(|| self.reader.recognised()).flatten()
-            && self.told.layout.replace(layout.clone()).as_ref() != Some(&layout)
-        {
-            (self.tell)(Event::Recognised(layout));
-            self.reader
-                .warnings()
-                .iter()
-                .for_each(|warning| (self.tell)(Event::Warning(warning.to_string())));
+        let now = Instant::now();
+        if !poll.caught_up.is_empty() {
+            self.idle = self.idle_channels.update(&poll.caught_up, &self.watch.channel_times(), now);
         }
-        self.idle = idle;
-        self.tell_news();
-        self.publish(&findings, out)?;
-        self.server.iter().for_each(|server| server.attend(&self.watch, &self.alerter.counts));
-        Ok(())
+        let lateness = self.watch.stream().and(self.watch.options().lateness);
+        self.health.update(&self.watch.standing(), lateness, now);
+        self.news.of_layout(&self.reader);
+        self.publish(&findings)?;
+        self.news.of_state(&self.watch, self.health.condition(now));
+        if let Some(server) = &self.server {
+            server.update(&self.watch, &self.alerter.counts, self.health);
+            server.hand_over_copy(&self.watch);
+        }
+        Ok(unreadable)
     }
 
-    /// Alerts are out before the next checkpoint, so a crash can repeat one but never lose it.
-    fn publish(&mut self, findings: &Findings, out: &mut dyn Write) -> Result<()> {
+    /// Alerts are out before the next checkpoint, or else in it. So a crash can repeat one, but never lose it.
+    fn publish(&mut self, findings: &Findings) -> Result<()> {
+        self.news.of_findings(findings);
         let alerts = self.alerter.alerts(findings, self.space)?;
-        let lines: String = alerts.iter().flat_map(|alert| [&*alert.json, "\n"]).collect();
-        out.write_all(lines.as_bytes()).and_then(|()| out.flush()).map_err(Error::Alerts)?;
-        self.server.iter().for_each(|server| server.announce(&alerts));
+        self.server.iter().for_each(|server| server.announce(alerts.iter()));
+        self.outbox.write(&alerts, || {
+            self.server.iter().for_each(|server| server.hand_over_copy(&self.watch));
+            self.stop.load(Ordering::Relaxed)
+        });
         Ok(())
-    }
-
-    fn tell_news(&mut self) {
-        let standing = self.watch.standing();
-        if self.watch.stream().is_some() && !std::mem::replace(&mut self.told.parameters, true) {
-            (self.tell)(Event::Settled(Box::new(self.watch.options())));
-        }
-        if let Some(limit_m) = standing.straying_limit_m
-            && !std::mem::replace(&mut self.told.lookout, true)
-        {
-            (self.tell)(Event::LookingOut(limit_m));
-        }
-        // Once for each power of ten, so that a log of months stays short.
-        for (reason, told) in Self::WARNED_OF.into_iter().zip(&mut self.told.dropped) {
-            let rows = standing.dropped.count(reason);
-            if rows.checked_ilog10() > told.checked_ilog10() {
-                let what = match reason {
-                    DropReason::Late => {
-                        "came too late; the feed must be in about time order, and --lateness says how nearly"
-                            .to_owned()
-                    }
-                    DropReason::Future => "were dated far ahead of the others".to_owned(),
-                    _ => format!(
-                        "could not be read, such as this: {}",
-                        self.told.problem.as_deref().unwrap_or_default()
-                    ),
-                };
-                (self.tell)(Event::Warning(format!("{rows} of the rows so far {what}")));
-                *told = rows;
-            }
-        }
     }
 
     fn save(&self) -> Result<()> {
@@ -278,6 +277,8 @@ impl<'a> Session<'a> {
             position: self.source.position(),
             reader: self.reader.kept.clone(),
             counts: self.alerter.counts.clone(),
+            recent_alerts: self.alerter.recent.clone(),
+            unwritten_alerts: self.outbox.unwritten().cloned().collect(),
             watch: Cow::Borrowed(&self.watch),
         })?;
         self.server.iter().for_each(Server::saved);

@@ -81,7 +81,7 @@ pub use grouped::{
     Route, Scorer,
 };
 pub use groups::{Grouping, Strata, Unscored};
-pub use live::{Findings, Finished, Standing, Straying, Watch, WatchOptions};
+pub use live::{Findings, Finished, Rewind, Standing, Straying, Watch, WatchOptions};
 pub use micro::{Merging, Policy, Tally};
 pub use outliers::{
     GroupView, Model, ObjectRecord, OutlierOptions, Outliers, Scored, Signals, Verdict, find_outliers,

@@ -25,6 +25,12 @@ pub(crate) fn weighted_quantile(pairs: &mut [(f64, f64)], share: f64) -> f64 {
     reached.or(pairs.last()).map_or(0.0, |pair| pair.0)
 }
 
+/// How many of `count` objects may be faulty together without swaying a derived parameter: under half of a
+/// small fleet, and a few of a large one.
+pub(crate) fn few_of(count: usize) -> usize {
+    (count.saturating_sub(1) / 2).min(3 + count / 50).min(64)
+}
+
 /// The median, or 0 of no values.
 pub(crate) fn median(values: impl IntoIterator<Item = f64>) -> f64 {
     quantile(&mut values.into_iter().collect::<Vec<_>>(), 0.5).unwrap_or(0.0)

@@ -87,9 +87,8 @@ impl Watch {
             Outputs::beside([&self.source.source].into_iter().chain(&self.alerts.model).chain(&checkpoint));
         let (results, micro) = (outputs.results(&self.output)?, outputs.table(self.micro.as_deref())?);
         let (drawing, name, tell) = (options.drawing, options.source.name(), |event| tell(event, console));
-        let session = Session::open(options, &tell)?;
-        let Outcome { stream, summary, was_stopped } =
-            console.signals.held(|stop| session.run(&mut io::stdout(), stop)).0?;
+        let Outcome { stream, summary, was_stopped, failure } =
+            console.signals.held(|stop| Session::open(options, io::stdout(), stop, &tell)?.run()).0?;
 
         if was_stopped {
             console.note(if self.state.is_some() { "Stopped, with a checkpoint" } else { "Stopped" });
@@ -107,11 +106,12 @@ impl Watch {
                 console,
             )?;
         }
-        Ok(results.write_files(
+        results.write_files(
             &tables::corridors(&[CorridorSet::of(&found.all)], space),
             &summary.with_corridors(&found),
             console,
-        )?)
+        )?;
+        Ok(failure.map_or(Ok(()), Err)?)
     }
 
     fn options(&self, console: &Console) -> Result<SessionOptions> {
@@ -127,6 +127,7 @@ impl Watch {
         Ok(SessionOptions {
             source: self.source.options()?,
             watching: WatchOptions { strayings: !self.alerts.no_corridor_alerts, ..self.feed.options() },
+            given: self.feed.given(),
             drawing: self.drawing.stream_options(&reading)?,
             reading,
             model,
@@ -160,7 +161,7 @@ fn tell(event: Event, console: &Console) {
                 ));
             }
         }
-        Event::LookingOut(limit_m) => {
+        Event::ReportingStrays(limit_m) => {
             if let Ok(limit) = Length::from_metres(limit_m) {
                 console.note(format_args!(
                     "Now reporting objects that stray from the corridors, for now by {limit}"

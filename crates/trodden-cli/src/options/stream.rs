@@ -19,21 +19,21 @@ pub(crate) struct StreamArgs {
     /// Drop fixes that imply a higher speed, such as 35kn, or `off`
     #[arg(long, value_name = "SPEED")]
     max_speed: Option<Setting<Speed>>,
-    /// Where tracks are cut into segments
-    #[arg(long, default_value = "mdl")]
-    partition: PartitionArg,
+    /// Where tracks are cut into segments [default: mdl]
+    #[arg(long)]
+    partition: Option<PartitionArg>,
     /// The detail that MDL ignores
     #[arg(long, value_name = "LENGTH")]
     resolution: Option<Length>,
-    /// When a micro-cluster expires
-    #[arg(long, default_value = "life")]
-    policy: PolicyArg,
+    /// When a micro-cluster expires [default: life]
+    #[arg(long)]
+    policy: Option<PolicyArg>,
     /// The most micro-clusters to keep [default: 1000000, or 100000 on a live feed]
     #[arg(long, value_name = "N", value_parser = super::count)]
     max_clusters: Option<NonZeroUsize>,
-    /// How room is made beyond that
-    #[arg(long, default_value = "place")]
-    merge: MergeArg,
+    /// How room is made beyond that [default: place]
+    #[arg(long)]
+    merge: Option<MergeArg>,
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
@@ -63,6 +63,20 @@ enum MergeArg {
 }
 
 impl StreamArgs {
+    pub fn given(&self) -> [Option<&'static str>; 9] {
+        [
+            self.radius.and(Some("radius")),
+            self.life.and(Some("life")),
+            self.gap.and(Some("gap")),
+            self.max_speed.and(Some("max-speed")),
+            self.partition.and(Some("partition")),
+            self.resolution.and(Some("resolution")),
+            self.policy.and(Some("policy")),
+            self.max_clusters.and(Some("max-clusters")),
+            self.merge.and(Some("merge")),
+        ]
+    }
+
     pub fn options(&self) -> StreamOptions {
         self.over(StreamOptions::default())
     }
@@ -74,18 +88,18 @@ impl StreamArgs {
             life: self.life,
             gap: self.gap,
             max_speed: self.max_speed.unwrap_or_default(),
-            partition: match self.partition {
+            partition: match self.partition.unwrap_or(PartitionArg::Mdl) {
                 PartitionArg::Mdl => Partition::Mdl,
                 PartitionArg::Steps => Partition::Steps,
             },
             resolution: self.resolution,
-            policy: match self.policy {
+            policy: match self.policy.unwrap_or(PolicyArg::Life) {
                 PolicyArg::Life => Policy::Life,
                 PolicyArg::Window => Policy::Window,
                 PolicyArg::Forever => Policy::Forever,
             },
             max_clusters: self.max_clusters.unwrap_or(unset.max_clusters),
-            merging: match self.merge {
+            merging: match self.merge.unwrap_or(MergeArg::Place) {
                 MergeArg::Place => Merging::Place,
                 MergeArg::Time => Merging::Time,
             },

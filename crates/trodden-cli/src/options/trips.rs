@@ -89,7 +89,7 @@ impl TripArgs {
             matches!(options.gap, Setting::Fixed(_)) || matches!(options.stop, Setting::Fixed(_));
         if asks_for_cuts && rules.gap.is_none() && rules.stop.is_none() {
             console.warn(
-                "--gap and --stop do not cut trips that the input marks; --trip none ignores a trip column",
+                "--gap and --stop do not cut lines, GPX segments or the trips of a trip column; --trip none ignores such a column",
             );
         }
         note_rows(trips.fixes_used() as u64, dropped, console);

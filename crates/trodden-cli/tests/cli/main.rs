@@ -15,3 +15,4 @@ mod real_data;
 mod support;
 mod usage;
 mod watch;
+mod watch_faults;

@@ -62,12 +62,17 @@ impl Drop for Running {
 pub fn survives_kills(folder: &Folder, watch: &str, kills: u64, longest_ms: u64) {
     let whole = folder.run(&format!("{watch} -o whole.geojson"));
     let broken = format!("{watch} -o broken.geojson --state state --checkpoint-every 0.001s");
+    let checkpoint = || std::fs::read(folder.path("state/checkpoint")).unwrap_or_default();
     for kill in 0..kills {
-        let running = Running::start(folder, folder.command(&broken));
-        std::thread::sleep(Duration::from_millis(
-            (kill.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) % longest_ms,
-        ));
-        drop(running);
+        let before = checkpoint();
+        let mut running = Running::start(folder, folder.command(&broken));
+        // However slow the machine, the first runs get somewhere.
+        if kill < 3 {
+            wait_until(|| checkpoint() != before || running.0.try_wait().unwrap().is_some());
+        } else {
+            let random_ms = (kill.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) % longest_ms;
+            std::thread::sleep(Duration::from_millis(random_ms));
+        }
     }
     let last = folder.run(&broken);
     assert_eq!(folder.read("whole.geojson"), folder.read("broken.geojson"));
@@ -76,6 +81,12 @@ pub fn survives_kills(folder: &Folder, watch: &str, kills: u64, longest_ms: u64)
     assert!(
         whole.csv.lines().count() > 5 && all.lines().collect::<BTreeSet<_>>() == whole.csv.lines().collect()
     );
+    let notes = folder.read("notes") + &last.notes;
+    let rows = |note: &str| {
+        note.split_once("checkpoint, after ")?.1.replace(',', "").split(' ').next()?.parse().ok()
+    };
+    let resumed_at: BTreeSet<u64> = notes.lines().filter_map(rows).collect();
+    assert!(resumed_at.range(1..whole.count("rows_read")).next().is_some(), "{resumed_at:?}");
 }
 
 #[test]
@@ -137,7 +148,7 @@ fn what_is_no_feed_is_refused_with_the_remedy() {
 
 #[test]
 fn kills_at_random_moments_change_neither_corridors_nor_counts_nor_alerts() {
-    survives_kills(&with_feed(8000), "watch feed.csv --max-clusters 3000", 20, 150);
+    survives_kills(&with_feed(8000), "watch feed.csv --max-clusters 3000", 50, 120);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 //!
 //! The first rows settle the layout. After that a row can be dropped and counted, but it stops nothing.
 
+use jiff::{Timestamp, tz::TimeZone};
 use rayon::prelude::*;
 use trodden::{Batch, Fixes, Silent, Space};
 
@@ -124,6 +125,36 @@ impl LineDecoder {
     /// Where a column is not used as its name suggests.
     pub fn warnings(&self) -> &[Message] {
         &self.layout.warnings
+    }
+
+    /// What each option on the meaning of a row amounts to, by its name.
+    pub fn settings(&self) -> Vec<(String, String)> {
+        let Layout { timing, position, .. } = &self.layout;
+        let roles = self.layout.named_roles();
+        let column = |role: Role| {
+            let name = roles.iter().find(|(used, _)| *used == role).map_or("none", |(_, name)| name);
+            (role.name(), name.to_owned())
+        };
+        let zone = timing.style.zone.clone().unwrap_or(TimeZone::UTC);
+        let zone =
+            zone.iana_name().map_or_else(|| zone.to_offset(Timestamp::UNIX_EPOCH).to_string(), str::to_owned);
+        let others = [
+            ("timezone", zone),
+            ("time-format", timing.style.format.name().unwrap_or("none").to_owned()),
+            ("crs", position.crs.to_string()),
+            ("columns", self.layout.options.columns.join(",")),
+        ];
+        Role::all().map(column).chain(others).map(|(option, value)| (option.to_owned(), value)).collect()
+    }
+
+    /// Whether the first of some lines is a header, but not the one that this decoder knows.
+    pub fn has_other_header(&self, lines: &[u8]) -> bool {
+        let first =
+            lines.trim_ascii_start().split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default();
+        let is_number =
+            |field: &[u8]| str::from_utf8(field.trim_ascii()).is_ok_and(|text| text.parse::<f64>().is_ok());
+        let has_words_only = !first.split(|byte| b",;\t| \"".contains(byte)).any(is_number);
+        has_words_only && self.decode(first).first_problem.is_some()
     }
 
     /// Takes whole lines. A header among them is passed over.

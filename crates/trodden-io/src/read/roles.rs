@@ -37,7 +37,8 @@ const NAMES: &[(Role, &[&str])] = &[
         "vesselid", "animalid", "cabid", "objectid", "objid", "uid", "userid", "vehicle", "vessel", "animal",
         "individual", "taxi", "cab", "user", "deviceid", "device", "driverid", "driver", "taglocalidentifier",
         "tagid", "callsign", "imo", "shipid", "ship", "truckid", "truck", "busid", "bus", "plate", "assetid",
-        "unitid", "birdid", "collarid",
+        "unitid", "birdid", "collarid", "idcollar", "collarserialnumber", "deployid", "ptt", "platformid", "veref",
+        "devicetag",
     ]),
     (Role::Trip, &[
         "trip", "tripid", "trajectoryid", "trajid", "tid", "trajectory", "trackid", "trackfid", "flightid",
@@ -45,14 +46,16 @@ const NAMES: &[(Role, &[&str])] = &[
     ]),
     (Role::Time, &[
         // When the position was measured, which may be long before its row was sent or logged.
-        "lastposupdate", "timeposition", "lastposition", "positiontime", "fixtime",
+        "lastposupdate", "timeposition", "lastposition", "positiontime", "fixtime", "gpsfixtime", "acquisitiontime",
+        // PX4 has these beside a `timestamp` that counts from its start.
+        "timeutcusec", "timeunixusec",
         "timestamp", "basedatetime", "datetime", "time", "t", "timestamputc", "datetimeutc", "timeutc", "utc",
         "utcdatetime", "utctimestamp", "utctime", "gpstime", "recordedat", "trackedat", "devicetime", "tst",
         "timestampms", "unixtime", "epoch", "ts", "coordtimes", "times", "timestamps", "date",
     ]),
     (Role::Date, &["date", "dateutc", "utcdate"]),
-    (Role::Lon, &["lon", "longitude", "lng", "long", "locationlong", "positionlong"]),
-    (Role::Lat, &["lat", "latitude", "locationlat", "positionlat"]),
+    (Role::Lon, &["lon", "longitude", "lng", "long", "locationlong", "positionlong", "gpslongitude", "gpslon", "silong", "longitudeew"]),
+    (Role::Lat, &["lat", "latitude", "locationlat", "positionlat", "gpslatitude", "gpslat", "silati", "latitudens"]),
     (Role::X, &["x", "easting", "utmeasting"]),
     (Role::Y, &["y", "northing", "utmnorthing"]),
     (Role::Position, &[
@@ -72,12 +75,21 @@ pub(super) const STUDY_NAMES: &[&str] = &["studyname", "studyid"];
 /// Only OwnTracks has this column, and its `tid` is the tracker and no trip.
 pub(super) const OWNTRACKS_MARK: &str = "tst";
 
+/// A column that says in which zone the times may be.
+pub(super) const ZONE_NAMES: &[&str] = &["timezone", "tz", "tzname", "timezoneid", "timezonename"];
+/// Beside a column of years, one of these shows that the time is spread over several.
+pub(super) const DAY_NAMES: &[&str] = &["day", "julianday", "dayofyear", "doy", "julian"];
+
 /// Only Danish AIS has this column, and it writes the day first.
 pub(super) const DAY_FIRST_MARK: &str = "typeofmobile";
 /// Porto's column of lines, and the seconds between their positions.
 pub(super) const PORTO_LINE: (&str, f64) = ("polyline", 15.0);
 
 impl Role {
+    pub(super) fn all() -> impl Iterator<Item = Self> {
+        NAMES.iter().map(|&(role, _)| role)
+    }
+
     pub(super) fn usual_names(self) -> &'static [&'static str] {
         NAMES.iter().find(|(role, _)| *role == self).map_or(&[], |(_, names)| names)
     }

@@ -18,10 +18,7 @@ use tokio_stream::{
 };
 
 use super::{Shared, locked};
-use crate::alerts::Alert;
-
-/// A new client gets this many of the latest alerts, and a slow one may fall this far behind.
-const KEPT_ALERTS: usize = 1024;
+use crate::alerts::{Alert, RECENT_ALERTS};
 
 pub(super) struct Broadcast {
     sender: broadcast::Sender<Arc<Alert>>,
@@ -30,7 +27,7 @@ pub(super) struct Broadcast {
 
 impl Default for Broadcast {
     fn default() -> Self {
-        Self { sender: broadcast::Sender::new(KEPT_ALERTS), latest: Mutex::default() }
+        Self { sender: broadcast::Sender::new(RECENT_ALERTS), latest: Mutex::default() }
     }
 }
 
@@ -40,7 +37,7 @@ impl Broadcast {
         // An event's id is a line, and a header when the client comes back.
         let alert = Arc::new(Alert { id: alert.id.escape_default().to_string(), json: alert.json.clone() });
         let mut latest = locked(&self.latest);
-        if latest.len() == KEPT_ALERTS {
+        if latest.len() == RECENT_ALERTS {
             latest.pop_front();
         }
         latest.push_back(Arc::clone(&alert));
@@ -53,13 +50,17 @@ pub(super) async fn events(
     headers: HeaderMap,
 ) -> Sse<impl Stream<Item = Result<Event, Infallible>>> {
     let latest = locked(&shared.alerts.latest);
-    let seen = headers.get("last-event-id").and_then(|id| latest.iter().rposition(|alert| alert.id == *id));
-    let missed: Vec<_> = latest.iter().skip(seen.map_or(0, |place| place + 1)).cloned().map(Ok).collect();
-    let all = tokio_stream::iter(missed).chain(BroadcastStream::new(shared.alerts.sender.subscribe()));
+    let last_id = headers.get("last-event-id").filter(|id| !id.is_empty());
+    let seen = last_id.and_then(|id| latest.iter().rposition(|alert| alert.id == *id));
+    let mut opening = vec![Ok(Event::default().comment("alerts"))];
+    if last_id.is_some() && seen.is_none() {
+        opening.push(Ok(Event::default().event("missed").data("unknown")));
+    }
+    let unseen: Vec<_> = latest.iter().skip(seen.map_or(0, |place| place + 1)).cloned().map(Ok).collect();
+    let all = tokio_stream::iter(unseen).chain(BroadcastStream::new(shared.alerts.sender.subscribe()));
     let event = |alert: Result<Arc<Alert>, _>| match alert {
         Ok(alert) => Ok(Event::default().id(&alert.id).data(&alert.json)),
         Err(Lagged(count)) => Ok(Event::default().event("missed").data(count.to_string())),
     };
-    Sse::new(tokio_stream::once(Ok(Event::default().comment("alerts"))).chain(all.map(event)))
-        .keep_alive(KeepAlive::default())
+    Sse::new(tokio_stream::iter(opening).chain(all.map(event))).keep_alive(KeepAlive::default())
 }

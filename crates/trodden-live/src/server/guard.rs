@@ -1,6 +1,7 @@
 //! Who may ask. Locations are private, so the server answers only this machine, or those with its token.
 
 use std::{
+    borrow::Cow,
     collections::HashMap,
     net::{IpAddr, SocketAddr, ToSocketAddrs},
     sync::Arc,
@@ -12,6 +13,7 @@ use axum::{
     middleware::Next,
     response::{IntoResponse, Response},
 };
+use percent_encoding::percent_decode_str;
 use subtle::ConstantTimeEq;
 
 use super::ServeOptions;
@@ -74,7 +76,12 @@ impl Guard {
             .get(header::AUTHORIZATION)
             .and_then(|value| value.to_str().ok()?.strip_prefix("Bearer "));
         let query = Query::<HashMap<String, String>>::try_from_uri(request.uri()).unwrap_or_default();
-        let mut shown = bearer.into_iter().chain(query.get("token").map(String::as_str));
+        // A form writes a space as a plus, but a token that is pasted into the address means its plus.
+        let pairs = request.uri().query().unwrap_or_default().split('&');
+        let pasted = pairs.filter_map(|pair| pair.strip_prefix("token="));
+        let pasted = pasted.map(|text| percent_decode_str(text).decode_utf8_lossy());
+        let mut shown =
+            bearer.into_iter().chain(query.get("token").map(String::as_str)).map(Cow::from).chain(pasted);
         shown.any(|shown| shown.as_bytes().ct_eq(token.as_bytes()).into())
     }
 }

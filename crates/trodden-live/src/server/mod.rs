@@ -1,6 +1,7 @@
 //! The read-only HTTP server. It has threads of its own, and the loop only ever hands it copies.
 
 mod alerts;
+mod connections;
 mod corridors;
 mod guard;
 mod metrics;
@@ -18,7 +19,7 @@ use trodden_io::ReadOptions;
 use trodden_report::Tiles;
 
 use self::{alerts::Broadcast, corridors::Drawer, guard::Guard};
-use crate::{Error, Result, alerts::Alert};
+use crate::{Error, Result, alerts::Alert, health::Health};
 
 /// The map's backdrop is this many of the latest positions, and at most a tenth of them from one batch.
 const BACKDROP_FIXES: usize = 20_000;
@@ -66,7 +67,8 @@ struct Status {
     /// With the number of micro-clusters. There is none during the warm-up.
     tally: Option<(Tally, usize)>,
     counts: BTreeMap<String, u64>,
-    attended: Instant,
+    health: Health,
+    updated: Instant,
     saved: Option<SystemTime>,
 }
 
@@ -81,6 +83,7 @@ impl Server {
         source: &str,
         reading: &ReadOptions,
         drawing: CorridorOptions,
+        health: Health,
     ) -> Result<Self> {
         let (guard, address) = Guard::new(&options)?;
         let failed = |cause| Error::system("listen on", address, cause);
@@ -94,7 +97,8 @@ impl Server {
                 standing: None,
                 tally: None,
                 counts: BTreeMap::new(),
-                attended: Instant::now(),
+                health,
+                updated: Instant::now(),
                 saved: None,
             }),
             positions: Mutex::default(),
@@ -115,7 +119,7 @@ impl Server {
         let listener =
             runtime.block_on(async { tokio::net::TcpListener::from_std(listener) }).map_err(failed)?;
         let (running, stopped) = tokio::sync::oneshot::channel();
-        runtime.spawn(axum::serve(listener, routes).into_future());
+        runtime.spawn(connections::serve(listener, routes));
         std::thread::spawn(move || runtime.block_on(stopped));
         Ok(Self { address, shared, requests, _running: running })
     }
@@ -131,24 +135,28 @@ impl Server {
         positions.drain(..excess);
     }
 
-    pub fn announce(&self, alerts: &[Alert]) {
+    pub fn announce<'a>(&self, alerts: impl Iterator<Item = &'a Alert>) {
         for alert in alerts {
             self.shared.alerts.send(alert);
         }
     }
 
-    /// Brings the figures up to date, and hands a copy of the state to a query that waits for one.
-    pub fn attend(&self, watch: &Watch, counts: &BTreeMap<String, u64>) {
+    /// Brings the figures up to date.
+    pub fn update(&self, watch: &Watch, counts: &BTreeMap<String, u64>, health: Health) {
         let tally = watch.stream().map(|stream| (stream.tally(), stream.cluster_count()));
         let mut status = locked(&self.shared.status);
         *status = Status {
             standing: Some(watch.standing()),
             tally,
             counts: counts.clone(),
-            attended: Instant::now(),
+            health,
+            updated: Instant::now(),
             ..*status
         };
-        drop(status);
+    }
+
+    /// Hands a copy of the state to a query that waits for one.
+    pub fn hand_over_copy(&self, watch: &Watch) {
         if let Ok(query) = self.requests.try_recv() {
             drop(query.send(watch.snapshot()));
         }

@@ -9,10 +9,12 @@ use std::{
 
 use same_file::Handle;
 
-use super::{LOT_BYTES, PATIENCE, Piece, Poll, Position, Source, lines::OpenLine, stdin::Pipe};
+use super::{PATIENCE, POLL_BYTES, Piece, Poll, Position, Source, lines::OpenLine, pipe::Pipe, rotation};
 use crate::{Error, Result};
 
 const TAIL_BYTES: u64 = 256;
+/// No more files are held open. Later ones are found by their names.
+const MOST_SUCCESSORS: usize = 32;
 /// A writer may go on with a file for a moment after it was renamed.
 const GRACE: Duration = Duration::from_secs(1);
 
@@ -20,6 +22,8 @@ struct Log {
     path: PathBuf,
     follow: bool,
     reading: Reading,
+    /// The files that have had its name since, oldest first. They are held open, so they are read wherever they go.
+    successors: Vec<Handle>,
     warnings: Vec<String>,
 }
 
@@ -44,18 +48,11 @@ pub(super) fn open(path: &Path, follow: bool, position: &Position) -> Result<Box
         path: path.to_owned(),
         follow,
         reading: Reading::new(file, 0, Vec::new()),
+        successors: Vec::new(),
         warnings: Vec::new(),
     };
     if let Position::File { offset, tail } = position {
-        // It may have been rotated meanwhile.
-        let folder = std::path::absolute(path).ok().and_then(|path| path.parent()?.read_dir().ok());
-        let others =
-            folder.into_iter().flatten().flatten().map(|entry| entry.path()).filter(|path| path.is_file());
-        let resume = |path: PathBuf| {
-            let mut reading = Reading::new(File::open(path).ok()?, *offset, tail.clone());
-            reading.is_intact().ok()?.then_some(reading)
-        };
-        match std::iter::once(path.to_owned()).chain(others).find_map(resume) {
+        match Reading::resumed(path, *offset, tail) {
             Some(reading) => log.reading = reading,
             None => log.warnings.push(format!(
                 "{} is not the file of the checkpoint, nor is any beside it; it is read from its start, and any rest of the old one is lost",
@@ -78,6 +75,16 @@ impl Reading {
         }
     }
 
+    /// Finds the file that holds `tail` before `offset`. It may have been renamed or copied.
+    fn resumed(path: &Path, offset: u64, tail: &[u8]) -> Option<Self> {
+        let resume = |path: PathBuf| {
+            let mut reading = Self::new(File::open(path).ok()?, offset, tail.to_vec());
+            reading.is_intact().ok()?.then_some(reading)
+        };
+        let rotated = rotation::rotated_files(path).map(|(path, _)| path);
+        std::iter::once(path.to_owned()).chain(rotated).chain(rotation::neighbours(path)).find_map(resume)
+    }
+
     fn bytes_before_offset(&mut self) -> io::Result<Vec<u8>> {
         let (mut bytes, count) = (Vec::new(), self.offset.min(TAIL_BYTES));
         self.file.seek(SeekFrom::Start(self.offset - count))?;
@@ -93,9 +100,9 @@ impl Reading {
     /// `None` at the end.
     fn read(&mut self) -> io::Result<Option<Piece>> {
         let (mut bytes, mut piece) =
-            (Vec::with_capacity(LOT_BYTES), Piece { starts_anew: self.offset == 0, ..Piece::default() });
+            (Vec::with_capacity(POLL_BYTES), Piece { starts_anew: self.offset == 0, ..Piece::default() });
         self.file.seek(SeekFrom::Start(self.read_bytes))?;
-        if (&self.file).take(LOT_BYTES as u64).read_to_end(&mut bytes)? == 0 {
+        if (&self.file).take(POLL_BYTES as u64).read_to_end(&mut bytes)? == 0 {
             return Ok(None);
         }
         let whole = self.open_line.push(&bytes, &mut piece.text);
@@ -110,37 +117,84 @@ impl Reading {
 
 impl Log {
     fn look(&mut self) -> io::Result<Poll> {
-        let mut poll = Poll { warnings: std::mem::take(&mut self.warnings), ..Poll::default() };
+        let mut poll = Poll::default();
         if !self.reading.is_intact()? {
-            poll.warnings.push(format!(
-                "{} was cut back or rewritten, and is read from its start",
-                self.path.display()
-            ));
-            self.reading = Reading::new(self.reading.file.try_clone()?, 0, Vec::new());
+            self.go_on_after_cut()?;
         }
-        if let Some(piece) = self.reading.read()? {
-            poll.pieces.push(piece);
-        } else if let Some(successor) = self.successor()? {
-            poll.pieces.extend(self.open_line());
-            self.reading = Reading::new(successor, 0, Vec::new());
-        } else if self.follow {
-            std::thread::sleep(PATIENCE);
-        } else {
-            poll.has_ended = true;
+        self.note_successor()?;
+        loop {
+            if let Some(piece) = self.reading.read()? {
+                poll.pieces.push(piece);
+            } else if let Some(successor) = self.next_file()? {
+                poll.pieces.extend(self.open_line());
+                self.reading = Reading::new(successor, 0, Vec::new());
+                continue;
+            } else if self.follow {
+                std::thread::sleep(PATIENCE);
+            } else {
+                poll.has_ended = true;
+            }
+            return Ok(Poll { warnings: std::mem::take(&mut self.warnings), ..poll });
         }
-        Ok(poll)
     }
 
-    /// The file that has taken the name of the one that is being read.
-    fn successor(&self) -> io::Result<Option<File>> {
-        let named = match File::open(&self.path) {
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
+    /// A log that is rotated by copying it and cutting it back has its unread rest in the copy.
+    fn go_on_after_cut(&mut self) -> io::Result<()> {
+        let Reading { offset, tail, .. } = &self.reading;
+        if let Some(copy) = Reading::resumed(&self.path, *offset, tail).filter(|_| *offset > 0) {
+            self.reading = copy;
+        } else {
+            let name = self.path.display();
+            self.warnings.push(format!("{name} was cut back or rewritten, and is read from its start"));
+            self.reading = Reading::new(self.reading.file.try_clone()?, 0, Vec::new());
+        }
+        Ok(())
+    }
+
+    fn is_known(&self, file: &Handle) -> io::Result<bool> {
+        Ok(self.successors.contains(file) || *file == Handle::from_file(self.reading.file.try_clone()?)?)
+    }
+
+    /// Opens the file that now has the log's name, if it is new, and any that had it since the last look.
+    fn note_successor(&mut self) -> io::Result<()> {
+        let named = match Handle::from_path(&self.path) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(()),
             opened => opened?,
         };
-        let is_new =
-            Handle::from_file(named.try_clone()?)? != Handle::from_file(self.reading.file.try_clone()?)?;
-        let has_moved_on = named.metadata()?.len() > 0 && self.reading.last_growth.elapsed() >= GRACE;
-        Ok((is_new && (has_moved_on || !self.follow)).then_some(named))
+        if self.successors.len() >= MOST_SUCCESSORS || self.is_known(&named)? {
+            return Ok(());
+        }
+        let newest = rotation::age_of(self.successors.last().map_or(&self.reading.file, Handle::as_file));
+        let mut between = Vec::new();
+        for (path, is_compressed) in rotation::rotated_files(&self.path) {
+            let Ok(file) = Handle::from_path(&path) else { continue };
+            let age = rotation::age_of(file.as_file());
+            // A compressed file is made late, but keeps the time of its last line.
+            let is_later =
+                if is_compressed { age.map(|age| age.1) > newest.map(|age| age.1) } else { age > newest };
+            if !is_later || file == named || self.is_known(&file)? {
+                continue;
+            }
+            if is_compressed {
+                self.warnings
+                    .push(format!("{} was compressed before it was read, and is left out", path.display()));
+            } else {
+                between.push((age, file));
+            }
+        }
+        between.sort_by_key(|(age, _)| *age);
+        self.successors.extend(between.into_iter().map(|(_, file)| file).chain([named]));
+        Ok(())
+    }
+
+    /// The file to go on with, once the writer has left the one that is being read.
+    fn next_file(&mut self) -> io::Result<Option<File>> {
+        let has_moved_on = match &*self.successors {
+            [] => return Ok(None),
+            [only] => only.as_file().metadata()?.len() > 0 && self.reading.last_growth.elapsed() >= GRACE,
+            _ => true,
+        };
+        (has_moved_on || !self.follow).then(|| self.successors.remove(0).as_file().try_clone()).transpose()
     }
 }
 

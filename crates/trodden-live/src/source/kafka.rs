@@ -11,7 +11,7 @@ use rdkafka::{
     error::{KafkaError, RDKafkaErrorCode},
 };
 
-use super::{KafkaOptions, LOT_BYTES, PATIENCE, Piece, Poll, Position, Source};
+use super::{KafkaOptions, PATIENCE, POLL_BYTES, Piece, Poll, Position, Source};
 use crate::{Error, Result};
 
 const FIRST_ANSWER: Duration = Duration::from_secs(15);
@@ -144,8 +144,11 @@ impl Topic {
         let unknown = KafkaError::MetadataFetch(RDKafkaErrorCode::UnknownTopicOrPartition);
         let about = metadata.topics().first().ok_or(unknown.clone())?;
         about.error().map_or(Ok(()), |code| Err(KafkaError::MetadataFetch(code.into())))?;
-        for number in self.partitions.len()..about.partitions().len() {
-            let (low, high) = self.consumer.fetch_watermarks(name, number as i32, patience)?;
+        // All are asked for first, since a query waits behind any fetch that is running.
+        let new = self.partitions.len()..about.partitions().len();
+        let ask = |number: usize| self.consumer.fetch_watermarks(name, number as i32, patience);
+        let ends: Vec<(i64, i64)> = new.clone().map(ask).collect::<rdkafka::error::KafkaResult<_>>()?;
+        for (number, (low, high)) in new.zip(ends) {
             let wanted = stored.get(number).copied().unwrap_or(if at_end { high } else { low });
             let next_offset = if (low..=high).contains(&wanted) { wanted } else { low };
             if next_offset != wanted {
@@ -233,7 +236,7 @@ fn push_message(payload: &[u8], text: &mut Vec<u8>) {
 impl Source for Topic {
     fn poll(&mut self, wanted: &dyn Fn(usize) -> bool) -> Result<Poll> {
         self.serve_events()?;
-        let (mut poll, share_bytes) = (Poll::default(), LOT_BYTES / self.partitions.len());
+        let (mut poll, share_bytes) = (Poll::default(), POLL_BYTES / self.partitions.len());
         for (channel, partition) in
             self.partitions.iter_mut().enumerate().filter(|&(channel, _)| wanted(channel))
         {
@@ -256,13 +259,8 @@ impl Source for Topic {
             self.warnings.push(format!("Kafka: {}", self.options.without_secrets(complaint)));
             self.last_warned = Some(Instant::now());
         }
-        let idle = if self.options.stop_at_end { Duration::ZERO } else { self.options.idle };
-        poll.idle = self
-            .partitions
-            .iter()
-            .map(|partition| partition.at_end.is_some_and(|since| since.elapsed() >= idle))
-            .collect();
-        poll.has_ended = self.options.stop_at_end && !poll.idle.contains(&false);
+        poll.caught_up = self.partitions.iter().map(|partition| Some(partition.at_end?.elapsed())).collect();
+        poll.has_ended = self.options.stop_at_end && !poll.caught_up.contains(&None);
         Ok(Poll { warnings: std::mem::take(&mut self.warnings), ..poll })
     }
 

@@ -4,18 +4,19 @@ mod file;
 #[cfg(feature = "kafka")]
 mod kafka;
 mod lines;
-mod stdin;
+mod pipe;
+mod rotation;
 
 use std::{path::PathBuf, time::Duration};
 
 use trodden::{record, stored::is_count};
 
-use crate::{Result, records::v2};
+use crate::{Error, Result, records::v2};
 
 /// How long a source waits for data, before the loop sees to its other duties.
 const PATIENCE: Duration = Duration::from_millis(50);
 /// About the most text that a source hands over at a time.
-const LOT_BYTES: usize = 4 << 20;
+const POLL_BYTES: usize = 4 << 20;
 
 /// What to read.
 #[derive(Debug, Clone)]
@@ -107,8 +108,8 @@ record!(enum Position => v2::Position { Unknown, File { offset, tail }, Kafka { 
 pub(crate) struct Poll {
     pub pieces: Vec<Piece>,
     pub warnings: Vec<String>,
-    /// The channels that are not to be waited for.
-    pub idle: Vec<bool>,
+    /// For how long each channel has had nothing more. It is empty for a source of one channel.
+    pub caught_up: Vec<Option<Duration>>,
     pub has_ended: bool,
 }
 
@@ -130,8 +131,8 @@ pub(crate) trait Source {
     }
 
     /// Lines that have left the source, and would be lost if the watch stopped now.
-    fn drain(&mut self) -> Vec<Piece> {
-        Vec::new()
+    fn drain(&mut self) -> Result<Poll> {
+        Ok(Poll::default())
     }
 }
 
@@ -145,15 +146,27 @@ impl SourceOptions {
         }
     }
 
+    /// A channel that brings nothing new for this long is not waited for.
+    pub(crate) fn idle_after(&self) -> Duration {
+        match self {
+            Self::Kafka(options) if !options.stop_at_end => options.idle,
+            _ => Duration::ZERO,
+        }
+    }
+
     pub(crate) fn open(&self, position: &Position) -> Result<Box<dyn Source>> {
         Ok(match self {
-            Self::Stdin => Box::new(stdin::Pipe::open(std::io::stdin(), self.name())),
+            Self::Stdin => {
+                let input =
+                    pipe::standard_input().map_err(|cause| Error::system("read", self.name(), cause))?;
+                Box::new(pipe::Pipe::open(input, self.name()))
+            }
             Self::File { path, follow } => return file::open(path, *follow, position),
             #[cfg(feature = "kafka")]
             Self::Kafka(options) => Box::new(kafka::Topic::open(options, position)?),
             #[cfg(not(feature = "kafka"))]
             Self::Kafka(_) => {
-                return Err(crate::Error::usage(
+                return Err(Error::usage(
                     "this build has no Kafka client; install it with `--features kafka`",
                 ));
             }

@@ -77,6 +77,13 @@ impl DropReason {
 pub struct Dropped([u64; DropReason::ALL.len()]);
 
 impl Dropped {
+    /// Some rows that were dropped for one reason.
+    pub fn of(reason: DropReason, rows: usize) -> Self {
+        let mut dropped = Self::default();
+        dropped.add(reason, rows);
+        dropped
+    }
+
     /// Counts `rows` more.
     pub fn add(&mut self, reason: DropReason, rows: usize) {
         self.0[reason as usize] += rows as u64;

@@ -1,26 +1,27 @@
 //! Both engines on a feed that never ends: first rows ─▶ parameters, then reorder ─▶ corridors, strayings and trips.
 
 mod clock;
-mod lookout;
 mod options;
+mod pace;
 mod reorder;
+mod straying;
 mod warm_up;
 
+pub use self::{options::WatchOptions, reorder::Rewind, straying::Straying};
 use self::{
-    lookout::Lookout,
     reorder::Reorder,
+    straying::StrayingDetector,
     warm_up::{FirstLook, WarmUp},
 };
-pub use self::{lookout::Straying, options::WatchOptions};
 use crate::{
-    Batch, CorridorOptions, Dropped, Error, Fixes, Period, Result, Silent, Space, Stream, StreamRules, Time,
-    TripOptions, TripRules, Trips, record,
+    Batch, CorridorOptions, DropReason, Dropped, Error, Fixes, Period, Result, Silent, Space, Stream,
+    StreamRules, Time, TripOptions, TripRules, Trips, record,
     segments::Segment,
     stored::{is_count, v2},
     trips::{Cutter, Limits},
 };
 
-/// The lookout gets new corridors each time that the fixes have grown by half or, from this many on, quadrupled.
+/// The straying detector gets new corridors each time that the fixes have grown by half or, from this many on, quadrupled.
 const EARLY_FIXES: u64 = 50_000;
 /// The least and the most fixes between two such times.
 const RELEARN_FIXES: (u64, u64) = (200, 4_000_000);
@@ -72,12 +73,12 @@ struct Engines {
     stream: Stream,
     /// They are clustered while the next fixes are prepared.
     segments: Vec<Segment>,
-    lookout: Lookout,
+    strayings: StrayingDetector,
     cutter: Option<Cutter>,
     /// The rules that trips would get from the first rows alone.
     own_trip_rules: TripRules,
     released: u64,
-    /// The counts of those at which the lookout next gets new corridors, and a new limit.
+    /// The counts of those at which the straying detector next gets new corridors, and a new limit.
     relearn_at: u64,
     calibrate_at: u64,
 }
@@ -89,6 +90,10 @@ pub struct Findings {
     pub strayings: Vec<Straying>,
     /// The trips that have ended, if they were asked for.
     pub trips: Vec<Trips>,
+    /// The times that the feed's clock came back.
+    pub rewinds: Vec<Rewind>,
+    /// The fixes that were given up, with the parameters, because the feed began with a few wrong clocks.
+    pub false_start_fixes: u64,
 }
 
 /// What a feed ends with.
@@ -109,6 +114,8 @@ pub struct Standing {
     pub used: u64,
     /// Those that wait for their turn.
     pub waiting: u64,
+    /// Those of the waiting ones whose times disagree with the rest of the feed.
+    pub disputed: u64,
     /// Those that were dropped.
     pub dropped: Dropped,
     /// All fixes before this time have had their turn.
@@ -130,18 +137,30 @@ impl Watch {
         Self { options, phase: Phase::WarmingUp(WarmUp::new(options.warm_up)) }
     }
 
-    /// Goes on with other wishes for alerts.
+    /// Goes on with other wishes for alerts. `is_given` says which options the user has set, by their names.
     ///
     /// # Errors
-    /// With the name of a parameter that `options` would change.
-    pub fn resume_with(&mut self, options: &WatchOptions) -> std::result::Result<(), &'static str> {
-        options.conflict_with(&self.options()).map_or(Ok(()), Err)?;
+    /// With the name of one of those that would change a parameter.
+    pub fn resume_with(
+        &mut self,
+        options: &WatchOptions,
+        is_given: impl Fn(&str) -> bool,
+    ) -> std::result::Result<(), &'static str> {
+        // A derived parameter may be typed in as it was printed.
+        let from_settled = options.differences_from(&self.options());
+        let is_past = |name| name == "warm-up" && self.stream().is_some();
+        let mut changed = options.differences_from(&self.options).into_iter();
+        if let Some(name) =
+            changed.find(|name| is_given(name) && from_settled.contains(name) && !is_past(*name))
+        {
+            return Err(name);
+        }
         if let Phase::Running(engines) = &mut self.phase {
             if options.trips != self.options.trips {
                 engines.cut_by(options.trips);
             }
             if options.strayings != self.options.strayings {
-                engines.lookout = Lookout::default();
+                engines.strayings = StrayingDetector::default();
                 (engines.relearn_at, engines.calibrate_at) = (engines.released + 1, engines.released + 1);
             }
         }
@@ -160,7 +179,7 @@ impl Watch {
     /// Whether to read a channel now. One that is far ahead of the others would only fill memory.
     pub fn wants(&self, channel: usize) -> bool {
         match &self.phase {
-            Phase::WarmingUp(warm_up) => warm_up.share_of(channel).is_none(),
+            Phase::WarmingUp(warm_up) => !warm_up.has_enough_of(channel),
             Phase::Running(engines) => engines.reorder.has_room_for(channel),
         }
     }
@@ -184,21 +203,56 @@ impl Watch {
     /// Works through the fixes that all channels have passed. A channel that is marked in `idle` is not
     /// waited for, so what it brings later may be late.
     pub fn advance(&mut self, idle: &[bool]) -> Findings {
+        self.advance_or_end(Some(idle))
+    }
+
+    /// With no `idle`, the feed has ended.
+    fn advance_or_end(&mut self, idle: Option<&[bool]>) -> Findings {
         let options = self.options;
-        self.start(Some(idle)).map_or_else(Findings::default, |engines| {
-            engines.run_until(engines.reorder.watermark(idle), &options)
-        })
+        let mut findings = Findings::default();
+        while let Some(engines) = self.start(idle) {
+            engines.run_until(engines.reorder.watermark(idle.unwrap_or_default()), &options, &mut findings);
+            let Some(channel) = engines.reorder.jumping_channel() else { break };
+            if let Some(rows) = engines.reorder.rows_after_false_start(warm_up::MOST_FIXES) {
+                findings.false_start_fixes += self.start_again_with(rows);
+            } else if let Some(rewind) = engines.reorder.jump(channel) {
+                findings.trips.extend(engines.rewind());
+                findings.rewinds.push(rewind);
+            }
+        }
+        findings
+    }
+
+    /// Gives up all but `rows`, and returns how many fixes that costs.
+    fn start_again_with(&mut self, mut rows: Batch) -> u64 {
+        let standing = self.standing();
+        let were_earlier = rows.times().iter().all(|&time| time > standing.watermark);
+        let given_up = standing.used + standing.waiting - rows.len() as u64 - rows.dropped().total();
+        let reason = if were_earlier { DropReason::Late } else { DropReason::Future };
+        rows.drop_rows([standing.dropped, Dropped::of(reason, given_up as usize)].into_iter().sum());
+        let mut warm_up = WarmUp::new(self.options.warm_up);
+        warm_up.widen_to(1);
+        warm_up.hold(0, &rows);
+        self.phase = Phase::WarmingUp(warm_up);
+        given_up
+    }
+
+    /// The time that each channel has reached. There is none during the warm-up.
+    pub fn channel_times(&self) -> Vec<Time> {
+        if let Phase::Running(engines) = &self.phase { engines.reorder.times().collect() } else { Vec::new() }
     }
 
     /// Ends the feed, and with it every track.
     pub fn finish(mut self) -> Finished {
-        self.start(None);
+        if let Phase::Running(engines) = &mut self.phase {
+            engines.reorder.catch_up();
+        }
+        let mut findings = self.advance_or_end(None);
         let options = self.options();
         let Phase::Running(mut engines) = self.phase else { unreachable!("the feed has ended") };
         engines.reorder.finish();
-        let mut findings = engines.run_until(Time::END, &self.options);
-        let none = Batch::new(engines.stream.rules().space, 0).into();
-        findings.trips.extend(engines.cutter.map(|mut cutter| cutter.push(&none, None)));
+        engines.run_until(Time::END, &self.options, &mut findings);
+        findings.trips.extend(engines.end_trips());
         engines.stream.cluster(&mut engines.segments);
         engines.stream.finish();
         Finished { stream: engines.stream, findings, options }
@@ -212,7 +266,7 @@ impl Watch {
                 reorder: engines.reorder.clone(),
                 stream: engines.stream.clone(),
                 segments: engines.segments.clone(),
-                lookout: Lookout::default(),
+                strayings: StrayingDetector::default(),
                 cutter: None,
                 ..**engines
             })),
@@ -247,23 +301,25 @@ impl Watch {
             Phase::WarmingUp(warm_up) => Standing {
                 used: 0,
                 waiting: warm_up.held() as u64,
+                disputed: 0,
                 dropped: warm_up.dropped(),
                 watermark: Time::UNKNOWN,
                 straying_limit_m: None,
             },
             Phase::Running(engines) => Standing {
                 used: engines.stream.rows_used(),
-                waiting: engines.reorder.held() as u64,
+                waiting: (engines.reorder.waiting() + engines.reorder.disputed()) as u64,
+                disputed: engines.reorder.disputed() as u64,
                 dropped: [engines.stream.dropped(), engines.reorder.dropped()].into_iter().sum(),
                 watermark: engines.reorder.passed(),
-                straying_limit_m: engines.lookout.limit_m(),
+                straying_limit_m: engines.strayings.limit_m(),
             },
         }
     }
 
     fn start(&mut self, idle: Option<&[bool]>) -> Option<&mut Engines> {
         if let Phase::WarmingUp(warm_up) = &mut self.phase {
-            let mut engines = Engines::new(warm_up.look(idle)?, &self.options);
+            let mut engines = Engines::new(warm_up.look(idle, self.options.lateness)?, &self.options);
             warm_up
                 .channels
                 .iter()
@@ -283,17 +339,13 @@ impl Watch {
 }
 
 impl Engines {
-    fn new(FirstLook { mut sample, lateness, has_one_track }: FirstLook, options: &WatchOptions) -> Self {
+    fn new(FirstLook { mut sample, reorder }: FirstLook, options: &WatchOptions) -> Self {
         sample.span_s = sample.span_s.max(LEAST_SPAN_S);
         let mut engines = Self {
-            reorder: Reorder::new(
-                sample.space,
-                options.lateness.unwrap_or(lateness),
-                has_one_track.into_iter(),
-            ),
+            reorder,
             stream: Stream::new(StreamRules::of_sample(&sample, &options.stream)),
             segments: Vec::new(),
-            lookout: Lookout::default(),
+            strayings: StrayingDetector::default(),
             cutter: None,
             own_trip_rules: TripRules::of_sample(&sample, &TripOptions::default()),
             released: 0,
@@ -313,18 +365,18 @@ impl Engines {
         });
     }
 
-    /// The lookout learns at fixed counts of fixes, so that its alerts too are the same in every replay.
-    fn run_until(&mut self, until: Time, options: &WatchOptions) -> Findings {
-        let mut findings = Findings::default();
+    /// The straying detector learns at fixed counts of fixes, so that its alerts too are the same in every replay.
+    fn run_until(&mut self, until: Time, options: &WatchOptions, findings: &mut Findings) {
+        let known = findings.strayings.len();
         loop {
             let most =
                 if options.strayings { (self.calibrate_at - self.released) as usize } else { usize::MAX };
-            self.run(until, most, &mut findings);
+            self.run(until, most, findings);
             if !options.strayings || self.released < self.calibrate_at {
-                findings.strayings.sort_by(|a, b| (a.time, &a.track).cmp(&(b.time, &b.track)));
-                return findings;
+                findings.strayings[known..].sort_by(|a, b| (a.time, &a.track).cmp(&(b.time, &b.track)));
+                return;
             }
-            self.lookout.calibrate();
+            self.strayings.calibrate();
             if self.released >= self.relearn_at {
                 self.relearn();
             }
@@ -334,10 +386,23 @@ impl Engines {
         }
     }
 
+    fn end_trips(&mut self) -> Option<Trips> {
+        let none = Batch::new(self.stream.rules().space, 0).into();
+        self.cutter.as_mut().map(|cutter| cutter.push(&none, None))
+    }
+
+    /// Ends every track, so that earlier fixes can follow. Returns the trips that were under way.
+    fn rewind(&mut self) -> Option<Trips> {
+        self.stream.cluster(&mut self.segments);
+        self.stream.rewind();
+        self.strayings.rewind();
+        self.end_trips()
+    }
+
     fn relearn(&mut self) {
         self.stream.cluster(&mut self.segments);
         if let Ok(corridors) = self.stream.corridors(&CorridorOptions::default(), &Silent) {
-            self.lookout.learn(corridors);
+            self.strayings.learn(corridors);
         }
         let more = if self.released < EARLY_FIXES { self.released / 2 } else { 3 * self.released };
         self.relearn_at = self.released + more.clamp(RELEARN_FIXES.0, RELEARN_FIXES.1);
@@ -351,7 +416,7 @@ impl Engines {
         let now = due.times().iter().copied().max();
         let (fixes, rules) = (Fixes::from(due), *self.stream.rules());
         let watch_over = |now: Time| {
-            findings.strayings.extend(self.lookout.push(&fixes, now, &rules));
+            findings.strayings.extend(self.strayings.push(&fixes, now, &rules));
             findings.trips.extend(self.cutter.as_mut().map(|cutter| cutter.push(&fixes, Some(now))));
         };
         // Nothing cancels, so nothing fails.
@@ -366,7 +431,7 @@ impl Engines {
         let space = self.stream.rules().space;
         self.reorder.space() == space
             && self.segments.iter().all(|segment| segment.line.is_in(space))
-            && self.lookout.is_in(space)
+            && self.strayings.is_in(space)
             && self.cutter.as_ref().is_none_or(|cutter| cutter.space() == space)
             && [self.released, self.relearn_at, self.calibrate_at].into_iter().all(is_count)
     }
@@ -377,7 +442,7 @@ record!(Watch => v2::Watch { options, phase } if Self::is_sound);
 record!(enum Phase => v2::Phase { WarmingUp(warm_up), Running(engines) });
 
 record!(Engines => v2::Engines {
-    reorder, stream, segments, lookout as strayings, cutter, own_trip_rules, released, relearn_at,
+    reorder, stream, segments, strayings, cutter, own_trip_rules, released, relearn_at,
     calibrate_at,
 } if Self::is_sound);
 

@@ -46,19 +46,23 @@ impl WatchOptions {
         Self { stream, lateness: Some(lateness), ..self }
     }
 
-    /// The name of an option that is set here, and to another value in `kept`.
-    pub(super) fn conflict_with(&self, kept: &Self) -> Option<&'static str> {
-        let unset = Self::default();
-        macro_rules! first_conflict {
-            ($($name:literal: $($field:ident).+),+) => {
-                None$(.or((self.$($field).+ != unset.$($field).+ && self.$($field).+ != kept.$($field).+).then_some($name)))+
-            };
-        }
-        first_conflict!(
-            "radius": stream.radius, "life": stream.life, "gap": stream.gap, "max-speed": stream.max_speed,
-            "partition": stream.partition, "resolution": stream.resolution, "policy": stream.policy,
-            "max-clusters": stream.max_clusters, "merge": stream.merging, "lateness": lateness
-        )
+    /// The names of the options on parameters that have another value in `other`.
+    pub(super) fn differences_from(&self, other: &Self) -> Vec<&'static str> {
+        let own = &self.stream;
+        let differences = [
+            ("radius", own.radius != other.stream.radius),
+            ("life", own.life != other.stream.life),
+            ("gap", own.gap != other.stream.gap),
+            ("max-speed", own.max_speed != other.stream.max_speed),
+            ("partition", own.partition != other.stream.partition),
+            ("resolution", own.resolution != other.stream.resolution),
+            ("policy", own.policy != other.stream.policy),
+            ("max-clusters", own.max_clusters != other.stream.max_clusters),
+            ("merge", own.merging != other.stream.merging),
+            ("lateness", self.lateness != other.lateness),
+            ("warm-up", self.warm_up != other.warm_up),
+        ];
+        differences.into_iter().filter_map(|(name, differs)| differs.then_some(name)).collect()
     }
 }
 

@@ -1,22 +1,21 @@
 //! Holds the first rows of a feed, until there are enough to derive the parameters from.
 
-use super::clock::Clock;
+use super::{pace, reorder::Reorder};
 use crate::{
-    Batch, DropReason, Dropped, Fix, Fixes, Period, Space, Time, fixes::Remap, record, stats::quantile,
-    stored::v2, trips::sample::Sample,
+    Batch, DropReason, Dropped, Fixes, Period, Space, Time, fixes::Remap, record, stored::v2,
+    trips::sample::Sample,
 };
 
 /// All channels together give at most this many fixes, and each at least so many.
-const MOST_FIXES: usize = 100_000;
+pub(super) const MOST_FIXES: usize = 100_000;
 const LEAST_FIXES: usize = 200;
+/// A channel's rows are looked at again each time that they have grown by one in this many.
+const GROWTH_ONE_IN: usize = 16;
 /// Where nothing has moved yet, or objects report too seldom to show how far they roam, the time is doubled up to this often.
 const DOUBLINGS: u8 = 6;
 const LEAST_INTERVALS: f64 = 20.0;
-/// An object has moved if it got this far, and this many must have.
-const MOVED: (f64, usize) = (200.0, 3);
-const LEAST_LATENESS_S: f64 = 60.0;
-/// A fix that is later is not delayed, but wrongly dated.
-const MOST_DELAY_S: f64 = 21_600.0;
+/// This many objects must have moved.
+const LEAST_MOVERS: usize = 3;
 
 /// Which rows make the sample depends on each channel's own rows, and not on how the channels take turns.
 #[derive(Debug, Clone)]
@@ -25,19 +24,26 @@ pub(super) struct WarmUp {
     pub channels: Vec<Batch>,
     span_s: f64,
     doublings: u8,
+    /// For each channel, how many of its fixes are to be tried next as its share of the sample.
+    shares: Vec<Share>,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Share {
+    fixes: usize,
+    is_enough: bool,
 }
 
 /// What the first rows show.
 pub(super) struct FirstLook {
     pub sample: Sample,
-    pub lateness: Period,
-    /// For each channel.
-    pub has_one_track: Vec<bool>,
+    /// It has had no rows yet.
+    pub reorder: Reorder,
 }
 
 impl WarmUp {
     pub fn new(span: Period) -> Self {
-        Self { space: None, channels: Vec::new(), span_s: span.seconds(), doublings: 0 }
+        Self { space: None, channels: Vec::new(), span_s: span.seconds(), doublings: 0, shares: Vec::new() }
     }
 
     pub fn widen_to(&mut self, channels: usize) {
@@ -64,55 +70,56 @@ impl WarmUp {
         self.channels.iter().map(Batch::dropped).sum()
     }
 
-    /// How many of a channel's fixes are its share of the sample, once it has them.
-    pub fn share_of(&self, channel: usize) -> Option<usize> {
-        let (times, most) =
-            (self.channels[channel].times(), LEAST_FIXES.max(MOST_FIXES / self.channels.len()));
-        // Several fixes must agree, so that one with a wrong date cannot end the wait.
-        let start = middle(times.first_chunk()?);
-        let is_enough = |&count: &usize| {
-            count == most
-                || times[count - 3..count].iter().all(|time| time.seconds_since(start) >= self.span_s)
-        };
-        (LEAST_FIXES..=times.len()).find(is_enough)
+    /// Whether a channel has its share of the sample.
+    pub fn has_enough_of(&self, channel: usize) -> bool {
+        self.shares.get(channel).is_some_and(|share| share.is_enough)
     }
 
     /// `None` until every channel has its share or is `idle`. With no `idle`, the feed has ended.
-    pub fn look(&mut self, idle: Option<&[bool]>) -> Option<FirstLook> {
+    pub fn look(&mut self, idle: Option<&[bool]>, lateness: Option<Period>) -> Option<FirstLook> {
+        let space = self.space.unwrap_or(Space::Geographic);
         loop {
-            let shares: Vec<_> = (0..self.channels.len()).map(|channel| self.share_of(channel)).collect();
+            self.update_shares();
             let is_ready = |idle: &[bool]| {
-                let is_done = |(channel, share): (usize, &Option<_>)| {
-                    share.is_some() || idle.get(channel) == Some(&true)
-                };
-                shares.iter().any(Option::is_some) && shares.iter().enumerate().all(is_done)
+                let is_done = |channel| self.has_enough_of(channel) || idle.get(channel) == Some(&true);
+                self.shares.iter().any(|share| share.is_enough) && (0..self.channels.len()).all(is_done)
             };
             if !idle.is_none_or(is_ready) {
                 return None;
             }
-            let first = |(rows, share): (&Batch, Option<usize>)| {
-                let (mut first, mut remap) = (Batch::new(rows.space(), 0), Remap::new(rows));
-                rows.rows()
-                    .take(share.unwrap_or(usize::MAX))
-                    .for_each(|(track, fix)| remap.copy(track, fix, &mut first));
-                first
+            let first = |(rows, share): (&Batch, &Share)| {
+                first_rows(rows, if share.is_enough { share.fixes } else { usize::MAX })
             };
-            let firsts: Vec<Batch> = self.channels.iter().zip(shares).map(first).collect();
-            let (lateness, has_one_track) =
-                (lateness(&firsts), firsts.iter().map(|rows| rows.tracks().len() == 1).collect());
-            let sample = Sample {
-                space: self.space.unwrap_or(Space::Geographic),
-                ..Sample::of(
-                    &Fixes::new(firsts.iter().map(|rows| well_timed(rows, lateness)).collect(), true).ok()?,
-                )
-            };
-            if self.doublings == DOUBLINGS
-                || (shows_movement(&sample)
-                    && sample.pace_s().is_none_or(|(usual_s, _)| self.span_s >= LEAST_INTERVALS * usual_s))
-            {
-                return Some(FirstLook { sample, lateness, has_one_track });
+            let firsts: Vec<Batch> = self.channels.iter().zip(&self.shares).map(first).collect();
+            let mut trial = reorder_for(space, &firsts, None);
+            admit_all(&mut trial, &firsts);
+            trial.finish();
+            let well_timed = trial.release(Time::END, usize::MAX);
+            let sample = Sample { space, ..Sample::of(&Fixes::new(vec![well_timed], true).ok()?) };
+            let is_long_enough =
+                sample.pace_s().is_none_or(|(usual_s, _)| self.span_s >= LEAST_INTERVALS * usual_s);
+            if self.doublings == DOUBLINGS || (shows_movement(&sample) && is_long_enough) {
+                return Some(FirstLook { sample, reorder: reorder_for(space, &firsts, lateness) });
             }
-            (self.span_s, self.doublings) = (2.0 * self.span_s, self.doublings + 1);
+            self.span_s *= 2.0;
+            self.doublings += 1;
+            self.shares.iter_mut().for_each(|share| share.is_enough = false);
+        }
+    }
+
+    /// A share is enough once the bulk of its objects have gone through the span, whatever a few others say.
+    fn update_shares(&mut self) {
+        if self.shares.len() != self.channels.len() {
+            self.shares = vec![Share { fixes: LEAST_FIXES, is_enough: false }; self.channels.len()];
+        }
+        let most_fixes = LEAST_FIXES.max(MOST_FIXES / self.channels.len().max(1));
+        for (rows, share) in self.channels.iter().zip(&mut self.shares) {
+            while !share.is_enough && share.fixes <= rows.len() {
+                share.is_enough = share.fixes == most_fixes || spans(rows, share.fixes, self.span_s);
+                if !share.is_enough {
+                    share.fixes = most_fixes.min(share.fixes + share.fixes / GROWTH_ONE_IN);
+                }
+            }
         }
     }
 
@@ -126,44 +133,45 @@ impl WarmUp {
     }
 }
 
-fn middle(times: &[Time; 5]) -> Time {
-    *times.to_owned().select_nth_unstable(2).1
+fn first_rows(rows: &Batch, count: usize) -> Batch {
+    let mut first = Batch::new(rows.space(), 0);
+    let mut remap = Remap::new(rows);
+    rows.rows().take(count).for_each(|(track, fix)| remap.copy(track, fix, &mut first));
+    first
 }
 
-/// The rows that a running feed would use. One with a wrong date would stretch the sample's span.
-fn well_timed(rows: &Batch, lateness: Period) -> Batch {
-    let (mut clock, mut kept) =
-        (Clock::new(lateness, rows.tracks().len() == 1), Batch::new(rows.space(), rows.len()));
-    clock.admit(rows, Time::UNKNOWN, &mut kept);
-    clock.finish(Time::UNKNOWN, &mut kept);
-    kept
+/// The clocks for a feed that begins with `channels`.
+fn reorder_for(space: Space, channels: &[Batch], lateness: Option<Period>) -> Reorder {
+    let lateness = lateness.unwrap_or_else(|| pace::lateness(channels));
+    let start = pace::start(channels, lateness);
+    let objects: Vec<_> =
+        channels.iter().map(|rows| pace::objects_at_a_time(rows, start, lateness)).collect();
+    Reorder::new(space, lateness, start, &objects)
+}
+
+fn admit_all(reorder: &mut Reorder, channels: &[Batch]) {
+    channels.iter().enumerate().for_each(|(channel, rows)| reorder.admit(channel, rows));
+    while let Some(channel) = reorder.jumping_channel() {
+        reorder.jump(channel);
+    }
+}
+
+/// Whether a clock moves by `span_s` over the first `count` rows.
+fn spans(rows: &Batch, count: usize, span_s: f64) -> bool {
+    let times = rows.times()[..count].iter().copied();
+    let is_possible =
+        times.clone().max().zip(times.min()).is_some_and(|(last, first)| last.seconds_since(first) >= span_s);
+    is_possible && {
+        let first = [first_rows(rows, count)];
+        let mut trial = reorder_for(rows.space(), &first, None);
+        admit_all(&mut trial, &first);
+        trial.times().all(|now| now.seconds_since(pace::start_of_bulk(&first[0])) >= span_s)
+    }
 }
 
 fn shows_movement(sample: &Sample) -> bool {
-    let has_moved = |stretches: &&Vec<Vec<Fix>>| {
-        let is_away = |fix: &Fix| sample.space.distance_m(stretches[0][0].position, fix.position) > MOVED.0;
-        stretches.iter().flatten().filter(|fix| is_away(fix)).count() > 2
-    };
-    sample.tracks.iter().filter(has_moved).count() >= MOVED.1.min(sample.tracks.len()).max(1)
+    let movers = sample.tracks.iter().filter(|track| sample.has_moved(track)).count();
+    movers >= LEAST_MOVERS.min(sample.tracks.len()).max(1)
 }
 
-/// Twice the delay of nearly all fixes, and no less than the usual steps of the feed's own time.
-fn lateness(channels: &[Batch]) -> Period {
-    let (mut delays_s, mut advances_s) = (Vec::new(), Vec::new());
-    for rows in channels {
-        let mut front = Time::UNKNOWN;
-        for window in rows.times().array_windows::<5>() {
-            let now = middle(window);
-            if front.is_known() && now > front {
-                advances_s.push(now.seconds_since(front));
-            }
-            front = front.max(now);
-            delays_s.extend(Some(front.seconds_since(window[4])).filter(|&delay_s| delay_s <= MOST_DELAY_S));
-        }
-    }
-    let [delay_s, advance_s] =
-        [quantile(&mut delays_s, 0.999), quantile(&mut advances_s, 0.75)].map(Option::unwrap_or_default);
-    Period::rounded_up(LEAST_LATENESS_S.max(2.0 * delay_s).max(2.0 * advance_s))
-}
-
-record!(WarmUp => v2::WarmUp { space, channels, span_s, doublings } if Self::is_sound);
+record!(WarmUp => v2::WarmUp { space, channels, span_s, doublings } rebuilt { shares } if Self::is_sound);

@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 use fearless_simd::{Level, Simd, dispatch};
 
 use super::{LineIndex, Merging, MicroCluster, MicroClusters};
-use crate::StreamRules;
+use crate::{StreamRules, traffic::Objects};
 
 /// One cluster in this many goes at a time, so that the work for each stays constant.
 const FREED_ONE_IN: usize = 8;
@@ -37,6 +37,20 @@ impl MicroClusters {
         }
         let mut gone = gone.into_iter();
         self.all.retain(|_| gone.next() == Some(false));
+        self.compact_object_counts();
+    }
+
+    /// With ever-new ids, the clusters' lists of objects would go on growing long after their number has stopped.
+    /// A fleet that is small enough to be counted exactly keeps them.
+    fn compact_object_counts(&mut self) {
+        let mut fleet = Objects::default();
+        let is_small = self.all.iter().all(|cluster| {
+            fleet.merge(&cluster.traffic.objects);
+            fleet.is_exact()
+        });
+        if !is_small {
+            self.all.iter_mut().for_each(|cluster| cluster.traffic.objects.compact());
+        }
     }
 
     /// Takes in clusters that were made elsewhere. They may be half again over the cap until they are settled.

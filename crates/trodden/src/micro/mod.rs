@@ -134,6 +134,15 @@ impl MicroClusters {
         }
     }
 
+    /// Clusters expire from the front, so one that was born in the future would keep all later ones alive.
+    pub fn expire_all(&mut self, rules: &StreamRules) {
+        if rules.policy != Policy::Forever {
+            self.expired = self.all.len();
+            self.index = None;
+            self.first_time = None;
+        }
+    }
+
     /// Adds a segment's line to the nearest cluster or a new one, and returns that.
     #[inline(always)]
     fn assign<S: Simd>(&mut self, simd: S, segment: &Segment, radius_m: f64, index: &mut LineIndex) -> usize {

@@ -3,14 +3,14 @@
 use std::{
     borrow::Cow,
     cmp::Reverse,
-    collections::{BTreeMap, BinaryHeap},
+    collections::{BTreeMap, BinaryHeap, VecDeque},
     hash::{BuildHasher, Hash},
     num::NonZeroUsize,
     ops::RangeInclusive,
     sync::Arc,
 };
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use super::{Damaged, Recorded, checked, is_count};
 
@@ -191,6 +191,35 @@ impl<T: Recorded + Hash + Eq, Hasher: BuildHasher + Default> Recorded for IndexS
         let count = record.len();
         let set: Self = record.into_iter().map(T::from_record).collect::<Result<_, _>>()?;
         checked(set, |set| set.len() == count)
+    }
+}
+
+impl<T: Recorded> Recorded for VecDeque<T> {
+    type Record = Vec<T::Record>;
+
+    fn to_record(&self) -> Self::Record {
+        self.iter().map(T::to_record).collect()
+    }
+
+    fn from_record(record: Self::Record) -> Result<Self, Damaged> {
+        Vec::from_record(record).map(Self::from)
+    }
+}
+
+impl<Key, Value, Hasher> Recorded for IndexMap<Key, Value, Hasher>
+where
+    Key: Recorded + Hash + Eq,
+    Value: Recorded,
+    Hasher: BuildHasher + Default,
+{
+    type Record = Vec<(Key::Record, Value::Record)>;
+
+    fn to_record(&self) -> Self::Record {
+        self.iter().map(|(key, value)| (key.to_record(), value.to_record())).collect()
+    }
+
+    fn from_record(record: Self::Record) -> Result<Self, Damaged> {
+        record.into_iter().map(Recorded::from_record).collect()
     }
 }
 

@@ -110,7 +110,12 @@ impl From<v1::MicroCluster> for v2::MicroCluster {
 
 impl From<v1::Traffic> for v2::Traffic {
     fn from(old: v1::Traffic) -> Self {
-        Self { objects: old.objects, activity: old.activity, timed_m: old.timed_m, speed_sum: old.speed_sum }
+        Self {
+            objects: v2::Objects::Lowest(old.objects),
+            activity: old.activity,
+            timed_m: old.timed_m,
+            speed_sum: old.speed_sum,
+        }
     }
 }
 
@@ -176,13 +181,17 @@ impl From<v1::Reorder> for v2::Reorder {
 
 impl From<v1::Clock> for v2::Clock {
     fn from(old: v1::Clock) -> Self {
+        const WEEK_US: i64 = 7 * 86_400_000_000;
         Self {
             lateness_s: old.lateness_s,
-            front_us: old.front_us,
-            ahead: old.ahead,
-            has_one_track: old.has_one_track,
-            last_track: old.last_track,
-            pace: old.pace,
+            now_us: old.front_us,
+            votes: Vec::new(),
+            roster: v2::Roster { period: 2, ..v2::Roster::default() },
+            dissents: Default::default(),
+            verdict: None,
+            postponed: old.ahead,
+            // A clock that has run away with a wrong date can then come back.
+            skipped_us: vec![(i64::MIN, old.front_us.saturating_sub(WEEK_US))],
             early_us: old.early_us,
             marks_us: old.marks_us,
             admitted: old.admitted,

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// Tracks in one unit of parallel work, at least.
-const LOT_TRACKS: usize = 16;
+const TASK_TRACKS: usize = 16;
 
 /// A track that has been heard from within the gap.
 #[derive(Debug, Clone)]
@@ -64,6 +64,12 @@ impl Feed {
         self.release(&[work.harvest], Time::END)
     }
 
+    /// Closes every track and forgets the time, so that earlier fixes can follow. Returns the last segments.
+    pub fn rewind(&mut self, rules: &StreamRules) -> Vec<Segment> {
+        self.now = None;
+        self.finish(rules)
+    }
+
     /// The segments that end before `until`, in order. The others wait.
     fn release(&mut self, harvests: &[Harvest], until: Time) -> Vec<Segment> {
         let waiting = std::mem::take(&mut self.waiting);
@@ -106,10 +112,10 @@ impl Replay<'_> {
         let (fixes, rules, late_before) = (self.fixes, self.rules, self.feed.now);
         let times = std::mem::replace(&mut self.taken_until, now.next())..now.next();
         let now = late_before.map_or(now, |before| before.max(now));
-        let lot_tracks = LOT_TRACKS.max(self.states.len() / 256);
-        let work_through = |(lot, states): (usize, &mut [Option<Box<OpenTrack>>])| {
+        let task_tracks = TASK_TRACKS.max(self.states.len() / 256);
+        let work_through = |(task, states): (usize, &mut [Option<Box<OpenTrack>>])| {
             let (mut work, mut slice, mut taken) = (Work::default(), Vec::new(), 0);
-            for (track, state) in (lot * lot_tracks..).zip(states) {
+            for (track, state) in (task * task_tracks..).zip(states) {
                 if let Some(id) = fixes.tracks.get(track) {
                     fixes.load_times(track, times.clone(), &mut slice);
                     taken += slice.len();
@@ -122,7 +128,7 @@ impl Replay<'_> {
             (taken, work.harvest)
         };
         let (taken, harvests): (Vec<usize>, Vec<_>) =
-            self.states.par_chunks_mut(lot_tracks).enumerate().map(work_through).unzip();
+            self.states.par_chunks_mut(task_tracks).enumerate().map(work_through).unzip();
         self.feed.now = Some(now);
         let unsettled = self.states.iter().flatten().flat_map(|open| {
             [open.cleaner.unsettled_since(), open.segmenter.unsettled_since()].into_iter().flatten()
@@ -173,9 +179,14 @@ impl Work {
                     Cleaner::new(rules.space, rules.speed_limit.filter(|_| !fix.time.is_invented()));
                 Box::new(OpenTrack { cleaner, segmenter: Segmenter::new(id), last_heard: fix.time })
             });
-            open.last_heard = fix.time;
             open.cleaner.push(fix, &mut self.cleaned, &mut self.harvest.dropped);
             self.segment(open, rules);
+            // All segments wait for the track that is farthest behind. So a receiver that sends only 0, 0 or
+            // impossible jumps must count as silent.
+            open.last_heard = open.cleaner.last_heard().unwrap_or(fix.time);
+            if open.cleaner.seconds_lost() > rules.gap.seconds() {
+                open.segmenter.finish(rules, &mut self.harvest);
+            }
         }
     }
 

@@ -91,6 +91,12 @@ impl Stream {
         self.clusters.extend(&self.feed.finish(&self.rules), &self.rules);
     }
 
+    /// Ends every track and every micro-cluster's life, so that earlier fixes can follow.
+    pub(crate) fn rewind(&mut self) {
+        self.clusters.extend(&self.feed.rewind(&self.rules), &self.rules);
+        self.clusters.expire_all(&self.rules);
+    }
+
     /// The offline phase: the corridors of the movement so far.
     ///
     /// # Errors

@@ -6,7 +6,7 @@ use crate::{
     Fixes, Length, Merging, Partition, Period, Policy, Setting, Space, Speed, SpeedLimit,
     geo::Vec3,
     record,
-    stats::{median, quantile, two_digits, weighted_quantile},
+    stats::{few_of, median, quantile, two_digits, weighted_quantile},
     stored::v2,
     trips::sample::Sample,
 };
@@ -20,6 +20,8 @@ const LEAST_GAP_S: f64 = 60.0;
 const ROUND_LIVES_S: [f64; 11] =
     [1.0, 10.0, 60.0, 300.0, 900.0, 3600.0, 10_800.0, 21_600.0, 86_400.0, 604_800.0, 2_592_000.0];
 const LIVES: f64 = 20.0;
+/// No track counts for more than this many times the travel of the busiest, a few left aside.
+const HEAVIEST_TRACK: f64 = 1.5;
 
 /// The user's wishes for the online phase. The default derives everything.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -122,7 +124,9 @@ impl StreamRules {
 /// A small share of how far one object roams, so that two distant cities each keep their streets.
 /// It is never much finer than the steps, whose chords cut corners.
 fn radius_for(sample: &Sample, gap: Period) -> Length {
-    let (mut ranges, mut steps) = (Vec::new(), Vec::new());
+    let mut ranges = Vec::new();
+    let mut steps_by_track = Vec::new();
+    let mut movers_m = Vec::new();
     for stretches in &sample.tracks {
         let mut moves: Vec<(Vec3, f64)> = Vec::new();
         for [from, to] in stretches.iter().flat_map(|stretch| stretch.array_windows()) {
@@ -142,10 +146,24 @@ fn radius_for(sample: &Sample, gap: Period) -> Length {
             let mut away: Vec<_> =
                 moves.iter().map(|step| ((step.0 - centre).norm(), step.1.min(cap_m))).collect();
             ranges.push((weighted_quantile(&mut away, 0.5), travelled_m));
-            steps.extend(moves.iter().map(|step| (step.1, step.1.min(cap_m))));
+            steps_by_track.push(moves.iter().map(|step| (step.1, step.1.min(cap_m))).collect::<Vec<_>>());
+            movers_m.extend(sample.has_moved(stretches).then_some(travelled_m));
         }
     }
-    let (range_m, step_m) = (weighted_quantile(&mut ranges, 0.5), weighted_quantile(&mut steps, 0.5));
+    // Nor may a few tracks outweigh the fleet.
+    movers_m.sort_unstable_by(|a, b| b.total_cmp(a));
+    let heaviest_m =
+        movers_m.get(few_of(movers_m.len())).map_or(f64::INFINITY, |&usual_m| HEAVIEST_TRACK * usual_m);
+    for ((_, travelled_m), steps) in ranges.iter_mut().zip(&mut steps_by_track) {
+        let share = (heaviest_m / *travelled_m).min(1.0);
+        *travelled_m *= share;
+        for (_, weight) in steps {
+            *weight *= share;
+        }
+    }
+    let mut steps = steps_by_track.concat();
+    let range_m = weighted_quantile(&mut ranges, 0.5);
+    let step_m = weighted_quantile(&mut steps, 0.5);
     let mean_step_m = steps.iter().map(|step| step.1).sum::<f64>() / steps.len().max(1) as f64;
     // As with any density estimate, more data bears finer detail.
     let detail =

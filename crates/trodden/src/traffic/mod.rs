@@ -2,6 +2,7 @@
 
 mod activity;
 mod objects;
+mod registers;
 
 use serde::{Deserialize, Serialize};
 

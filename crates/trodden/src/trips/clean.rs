@@ -85,6 +85,19 @@ impl Cleaner {
         self.window.first().map(|held| held.fix).or(self.origin.held()).map(|fix| fix.time)
     }
 
+    /// The time of the newest fix with a position that may be real.
+    #[inline]
+    pub fn last_heard(&self) -> Option<Time> {
+        self.window.last().map(|held| held.fix.time)
+    }
+
+    /// The seconds from the last fix that was kept to the oldest that still may be.
+    #[inline]
+    pub fn seconds_lost(&self) -> f64 {
+        let ends = self.last_kept.as_ref().zip(self.window.first());
+        ends.map_or(0.0, |(kept, held)| held.fix.time.seconds_since(kept.fix.time))
+    }
+
     #[inline]
     fn hold(&mut self, fix: Fix, kept: &mut Vec<CleanFix>, dropped: &mut Dropped) {
         let same_place = self.window.last().filter(|last| last.fix.position == fix.position);

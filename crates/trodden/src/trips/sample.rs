@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Dropped, Fix, Fixes, Space, Time, hash,
-    stats::{median, quantile, weighted_quantile},
+    stats::{few_of, median, quantile, weighted_quantile},
 };
 
 /// About how many fixes the sample holds.
@@ -17,6 +17,10 @@ const STRETCH_FIXES: usize = 64;
 
 /// A track with fewer intervals does not show how often it reports.
 const TELLING_INTERVALS: usize = 8;
+/// An object has moved if it got this far from its first fix.
+const MOVED_M: f64 = 200.0;
+/// A track that goes to and fro at this many times the speed of nearly all others is not that of one object.
+const ERRATIC_SPEED: f64 = 5.0;
 
 /// What is known of all the fixes. That of several sets of whole tracks adds up.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -133,11 +137,50 @@ impl Sample {
         let longest = tracks.iter().map(|(_, stretches)| stretches.seen).max().unwrap_or(0);
         let tracks = tracks.into_iter().map(|(_, stretches)| stretches.taken).collect();
         let mut sample = Self { space, census, tracks, span_s: 0.0 };
+        sample.drop_erratic_tracks();
         let ends = sample.timed().flat_map(|stretch| [stretch[0].time, stretch[stretch.len() - 1].time]);
         let mut seconds: Vec<f64> = ends.map(|time| time.seconds_since(Time::from_micros(0))).collect();
         let [early, late] = [0.01, 0.99].map(|share| quantile(&mut seconds, share));
         sample.span_s = late.zip(early).map_or(longest as f64, |(late, early)| late - early);
         sample
+    }
+
+    /// Leaves out objects that share an id, and receivers that report positions at random.
+    fn drop_erratic_tracks(&mut self) {
+        let speed_mps = |[from, to]: &[Fix; 2]| {
+            let step_m = self.space.distance_m(from.position, to.position);
+            if from.time.is_known() { step_m / to.time.seconds_since(from.time) } else { 0.0 }
+        };
+        let top_speed_mps = |track: &Vec<Vec<Fix>>| {
+            let steps = track.iter().flat_map(|stretch| stretch.array_windows());
+            quantile(&mut steps.map(speed_mps).collect::<Vec<_>>(), 0.75).filter(|_| self.has_moved(track))
+        };
+        let top_speeds_mps: Vec<Option<f64>> = self.tracks.iter().map(top_speed_mps).collect();
+        let mut ranked: Vec<f64> =
+            top_speeds_mps.iter().flatten().copied().filter(|&mps| mps > 0.0).collect();
+        ranked.sort_unstable_by(|a, b| b.total_cmp(a));
+        let Some(&usual_mps) = ranked.get(few_of(ranked.len())) else { return };
+        let is_erratic = |(track, top_mps): (&Vec<Vec<Fix>>, Option<f64>)| {
+            top_mps.is_some_and(|mps| mps > ERRATIC_SPEED * usual_mps) && self.goes_to_and_fro(track)
+        };
+        let mut erratic =
+            self.tracks.iter().zip(top_speeds_mps).map(is_erratic).collect::<Vec<_>>().into_iter();
+        self.tracks.retain(|_| erratic.next() == Some(false));
+    }
+
+    /// Whether eight steps of a track take it less far than three steps in a line would.
+    fn goes_to_and_fro(&self, track: &[Vec<Fix>]) -> bool {
+        let distance_m = |from: &Fix, to: &Fix| self.space.distance_m(from.position, to.position);
+        let runs = track.iter().flat_map(|stretch| stretch.array_windows::<9>());
+        let net_m: f64 = runs.clone().map(|run| distance_m(&run[0], &run[8])).sum();
+        let step_m: f64 = runs.map(|run| distance_m(&run[0], &run[1])).sum();
+        net_m < 3.0 * step_m
+    }
+
+    /// Whether a track gets away from its start. One or two wild fixes do not count.
+    pub fn has_moved(&self, track: &[Vec<Fix>]) -> bool {
+        let is_away = |fix: &&Fix| self.space.distance_m(track[0][0].position, fix.position) > MOVED_M;
+        track.iter().flatten().filter(is_away).nth(2).is_some()
     }
 
     fn timed(&self) -> impl Iterator<Item = &Vec<Fix>> {

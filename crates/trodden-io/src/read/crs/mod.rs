@@ -115,6 +115,16 @@ pub struct Projection {
     to: Proj,
 }
 
+impl std::fmt::Display for Crs {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::LonLat => f.write_str("EPSG:4326"),
+            Self::Planar => f.write_str("planar"),
+            Self::Projected(projection) => f.write_str(&projection.definition.spell(|_| true)),
+        }
+    }
+}
+
 /// Equal definitions are equal systems. One system can still be spelled in two unequal ways.
 impl PartialEq for Projection {
     fn eq(&self, other: &Self) -> bool {

@@ -128,7 +128,7 @@ impl Definition {
         })
     }
 
-    fn spell(&self, is_wanted: impl Fn(&str) -> bool) -> String {
+    pub fn spell(&self, is_wanted: impl Fn(&str) -> bool) -> String {
         let wanted = self.0.iter().filter(|(name, _)| is_wanted(name));
         let words = wanted.map(|(name, value)| format!("+{name}={value}").trim_suffix("=").to_owned());
         words.collect::<Vec<_>>().join(" ")

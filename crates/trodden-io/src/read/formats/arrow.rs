@@ -90,7 +90,7 @@ impl<'a> Plain<'a> {
         let Layout { timing, identity, .. } = layout;
         let Coordinates::Pair(pair) = layout.position.coordinates else { return None };
         let has_conditions = !layout.conditions.is_empty() || !layout.time_conditions.is_empty();
-        if timing.date.or(layout.visible).is_some()
+        if timing.date.or(timing.half_day).or(layout.visible).is_some()
             || !layout.keep.is_empty()
             || has_conditions
             || !pair.is_plain()

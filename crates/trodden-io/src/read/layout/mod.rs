@@ -194,7 +194,9 @@ impl Layout {
     /// The file's own columns that rows are asked for, in rising order.
     pub fn used_columns(&self) -> Vec<usize> {
         let mut used: Vec<usize> = self.roles().map(|(_, column)| column).collect();
-        used.extend([self.identity.stand_in, self.identity.study].into_iter().flatten());
+        used.extend(
+            [self.identity.stand_in, self.identity.study, self.timing.half_day].into_iter().flatten(),
+        );
         used.extend(self.keep.iter().chain(self.conditions.iter().map(|(column, _)| column)));
         if let Coordinates::Pair(pair) = self.position.coordinates {
             used.extend(pair.hemispheres.into_iter().flatten());

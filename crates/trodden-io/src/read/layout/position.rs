@@ -149,6 +149,10 @@ impl Position {
         if matches!(self.crs, Crs::Planar) { Space::Planar } else { Space::Geographic }
     }
 
+    pub fn is_in_semicircles(&self) -> bool {
+        matches!(self.coordinates, Coordinates::Pair(pair) if pair.unit == Unit::Parts(SEMICIRCLES_PER_DEGREE))
+    }
+
     pub fn columns(&self) -> impl Iterator<Item = (Role, usize)> {
         let (x, y) =
             if matches!(self.crs, Crs::LonLat) { (Role::Lon, Role::Lat) } else { (Role::X, Role::Y) };
@@ -236,7 +240,8 @@ pub(super) fn choose(
     let declared = header.geometry.as_ref().and_then(|geometry| columns.find(&geometry.column));
     let attempt = |(role, coordinates)| attempt(role, coordinates, declared, header, columns, options);
     let mut trials: Vec<Trial> = candidates(columns, declared, options)?.into_iter().map(attempt).collect();
-    let most_filled = trials.iter().map(Trial::filled).max().ok_or_else(|| no_position(columns))?;
+    let most_filled =
+        trials.iter().map(Trial::filled).max().ok_or_else(|| no_position(&header.sample, columns))?;
     let anything_moves = trials.len() > 1 && trials.iter().any(|trial| trial.distinct() > 1);
     let fits = |trial: &Trial| 2 * trial.filled() >= most_filled && (!anything_moves || trial.distinct() > 1);
     // Beside a line, `lon` and `lat` are its start or its centre. A line that many rows repeat is their planned route.
@@ -272,7 +277,16 @@ pub(super) fn choose(
     trial.crs_problem.take().map_or(Ok(trial), Err)
 }
 
-fn no_position(columns: &Columns<'_>) -> Message {
+fn no_position(sample: &Sample, columns: &Columns<'_>) -> Message {
+    let holds_fixes = |&column: &usize| {
+        sample.values(column).take(1).any(|text| text.starts_with('[') && text.contains("\"lat"))
+    };
+    if let Some(column) = (0..columns.names.len()).find(holds_fixes) {
+        let name = &columns.names[column];
+        return message![
+            "`{name}` holds a list of fixes; flatten the file to one record for each fix, as with jq"
+        ];
+    }
     message![
         "no columns of positions were recognised; ",
         columns.listing(),

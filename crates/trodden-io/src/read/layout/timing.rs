@@ -17,15 +17,15 @@ use crate::{
     Message, message, option,
     read::{
         options::ReadOptions,
-        roles::{DAY_FIRST_MARK, Role},
+        roles::{DAY_FIRST_MARK, DAY_NAMES, Role, ZONE_NAMES, simplify},
         values::{
             cell::Cell,
             time::{
                 digits::{packed_date_format, time_of_day},
                 format::{TimeFormat, TimeOfDay, TimeStyle},
-                reader::TimeReader,
+                reader::{TimeReader, with_half_day},
                 spelling::{self, is_time_of_day},
-                zone::stated_zone,
+                zone::{parse_timezone, stated_zone},
             },
         },
     },
@@ -49,6 +49,8 @@ const UNITS: [(&str, i64); 5] =
 pub(in crate::read) struct Timing {
     pub time: Option<usize>,
     pub date: Option<usize>,
+    /// The column of `AM` or `PM`.
+    pub half_day: Option<usize>,
     /// Whether each position has its time as its last number, as kepler.gl and PostGIS write it.
     pub is_in_geometry: bool,
     pub style: TimeStyle,
@@ -121,7 +123,32 @@ impl Chooser<'_> {
                 option("timezone")
             ]);
         }
-        doubt.map_or(Ok(timing), Err)
+        doubt.or_else(|| self.zone_question(column, &timing)).map_or(Ok(timing), Err)
+    }
+
+    /// A column of zones may be that of the times, or only say where times in UTC were taken.
+    fn zone_question(&self, column: usize, timing: &Timing) -> Option<Message> {
+        let zones = *self.columns.called(ZONE_NAMES).first()?;
+        let name = self.sample().values(zones).next()?;
+        let local = TimeStyle { zone: Some(parse_timezone(name).ok()?), ..timing.style.clone() };
+        let is_open = self.options.timezone.is_none() && self.stated_zone(column) == Ok(None);
+        let [as_utc, as_local] = [&timing.style, &local].map(|style| self.time_of_row(0, timing, style));
+        (is_open && as_utc != as_local).then(|| {
+            let zones = &self.columns.names[zones];
+            message![
+                "`{zones}` names a time zone; pass ",
+                setting("timezone", name),
+                " if the times are local, or else ",
+                setting("timezone", "UTC")
+            ]
+        })
+    }
+
+    fn time_of_row(&self, row: usize, timing: &Timing, style: &TimeStyle) -> Option<Time> {
+        let text = |column| self.sample().text(row, column);
+        let time = text(timing.time?);
+        let with_half_day = timing.half_day.map(|half_day| with_half_day(time, text(half_day)));
+        read(style, timing.date.map(text), with_half_day.as_deref().unwrap_or(time))
     }
 
     fn best_for_points(
@@ -134,14 +161,19 @@ impl Chooser<'_> {
         let mut passed_over = Vec::new();
         for candidate in usual.iter().map(|&column| self.candidate(column)) {
             if is_right(&candidate) {
-                return Ok(Some(candidate));
+                let with_hours = self.times_of_day_beside(&candidate, identity).find(is_right);
+                return Ok(Some(with_hours.unwrap_or(candidate)));
             }
             passed_over.push(candidate);
         }
         // The one that the names suggest, of those that can be read at all.
-        let named = passed_over
-            .into_iter()
-            .min_by_key(|candidate| (!candidate.is_dated(), candidate.readable() == 0));
+        let named = passed_over.into_iter().min_by_key(|candidate| {
+            (
+                candidate.timing.date.is_none() || candidate.doubt.is_none(),
+                !candidate.is_dated(),
+                candidate.readable() == 0,
+            )
+        });
         let others = (0..self.columns.names.len())
             .filter(|column| !usual.contains(column) && self.may_hold_times(*column, identity));
         let (mut right, wrong): (Vec<_>, Vec<_>) =
@@ -188,15 +220,34 @@ impl Chooser<'_> {
                 Err(question(words))
             }
             ([], None)
-                if ["year", "month", "day"].iter().all(|part| !self.columns.called(&[part]).is_empty()) =>
+                if [&["year"], DAY_NAMES].iter().all(|names| !self.columns.called(names).is_empty()) =>
             {
                 Err(message![
-                    "the time is spread over columns for the year, the month and the day; join them into one, or pass ",
+                    "the time is spread over columns for the year, the day and so on; join them into one, or pass ",
                     setting("time", "none"),
                 ])
             }
             ([], _) => Ok(named),
         }
+    }
+
+    /// The readings that add a column of times of day to one of bare dates.
+    fn times_of_day_beside(&self, dates: &Candidate, identity: &Identity) -> impl Iterator<Item = Candidate> {
+        let is_clock = |&column: &usize| {
+            self.columns.leaf(column).contains("time") && self.may_hold_times(column, identity)
+        };
+        let others = (0..self.columns.names.len()).filter(|_| !dates.has_hours()).filter(is_clock);
+        let candidates: Vec<_> = others.map(|column| self.candidate(column)).collect();
+        candidates.into_iter().filter(|candidate| candidate.timing.date == Some(dates.column))
+    }
+
+    /// The column of dates for one of times: its namesake, as `SI_DATE` is of `SI_TIME`, or else the usual one.
+    fn date_column(&self, times: usize) -> Result<Option<usize>, Message> {
+        let name = simplify(&self.columns.names[times]).replace("time", "date");
+        let namesakes = self.columns.called(&[&name]).into_iter();
+        let is_open = self.columns.given(Role::Date)? == Given::Nothing;
+        let namesakes = namesakes.filter(|&date| is_open && self.columns.is_free(date));
+        Ok(namesakes.chain(self.columns.candidates(Role::Date)?).find(|&date| date != times))
     }
 
     /// A quick look at the first value of a column with no usual name.
@@ -251,10 +302,7 @@ impl Chooser<'_> {
         let mut timing = Timing { time: Some(column), style: self.options.time_style(), ..Timing::default() };
         let doubt = self.settle_style(column, &mut timing).err();
         let sample = self.sample();
-        let time = |row| {
-            read(&timing.style, timing.date.map(|date| sample.text(row, date)), sample.text(row, column))
-        };
-        let times = (0..sample.len()).map(time).collect();
+        let times = (0..sample.len()).map(|row| self.time_of_row(row, &timing, &timing.style)).collect();
         let are_numbers =
             timing.date.is_none() && sample.values(column).take(1).all(|text| text.parse::<f64>().is_ok());
         Candidate { column, timing, times, are_numbers, doubt }
@@ -263,8 +311,15 @@ impl Chooser<'_> {
     /// Fills in what the names and the values say of the format, the column of dates and the zone.
     fn settle_style(&self, column: usize, timing: &mut Timing) -> Result<(), Message> {
         let values: Vec<&str> = self.sample().values(column).collect();
-        let is_date = |&date: &usize| date != column;
-        let date = self.columns.candidates(Role::Date)?.into_iter().find(is_date);
+        let date = self.date_column(column)?;
+        let is_half_day = |text: &str| ["am", "pm"].iter().any(|half| text.eq_ignore_ascii_case(half));
+        // Beside a 24-hour clock, such a column only names the shift.
+        let is_twelve_hour = |text: &&str| {
+            let text = with_half_day(text, "PM");
+            is_time_of_day(text.as_bytes()) || spelling::is_date_and_time(&text)
+        };
+        timing.half_day = (0..self.columns.names.len())
+            .find(|&other| self.sample().all(other, is_half_day) && values.iter().all(is_twelve_hour));
         let style = &mut timing.style;
         let takes_numbers = matches!(style.format, TimeFormat::Unix(_) | TimeFormat::Excel);
         if let Some(date) = date.filter(|_| !takes_numbers) {
@@ -287,6 +342,13 @@ impl Chooser<'_> {
             {
                 timing.date = Some(date);
                 style.time_of_day = meaning?.unwrap_or_default();
+                let dates: Vec<&str> = self.sample().values(date).collect();
+                let are_packed = style.time_of_day == TimeOfDay::HourMinuteSecond
+                    && dates.iter().all(|text| text.len() == 6)
+                    && !values.iter().any(|text| text.contains([':', '.']));
+                if style.format == TimeFormat::Auto && are_packed {
+                    style.format = packed_date_format(&dates, " %H%M%S")?.unwrap_or_default();
+                }
             }
         }
         if style.format == TimeFormat::Auto && timing.date.is_none() {
@@ -301,7 +363,8 @@ impl Chooser<'_> {
             let is_counter = values.iter().all(|text| text.parse::<f64>().is_ok_and(|number| number < 1e9));
             style.format = match stated.filter(|_| is_counter) {
                 Some(format) => format,
-                None => packed_date_format(&values)?.unwrap_or_default(),
+                None if self.is_from_garmin(&values) => TimeFormat::Garmin,
+                None => packed_date_format(&values, "")?.unwrap_or_default(),
             };
         }
         if style.format == TimeFormat::Auto && !self.columns.called(&[DAY_FIRST_MARK]).is_empty() {
@@ -313,6 +376,14 @@ impl Chooser<'_> {
                 self.stated_zone(column)?.or(of_date?).filter(|zone| *zone != jiff::tz::TimeZone::UTC);
         }
         Ok(())
+    }
+
+    /// Raw FIT files have positions in semicircles, and times that would lie before 2008 as Unix time.
+    fn is_from_garmin(&self, times: &[&str]) -> bool {
+        self.trial.position.is_in_semicircles()
+            && times.iter().all(|text| {
+                text.parse::<u32>().is_ok_and(|number| (1 << 28..1_200_000_000).contains(&number))
+            })
     }
 
     /// The rows that have a time, track by track and otherwise in their order.

@@ -17,7 +17,7 @@ use crate::{
             geometry::Geometry,
             time::{
                 order::day_or_month_advice,
-                reader::{Reading, TimeFault, TimeReader},
+                reader::{Reading, TimeFault, TimeReader, with_half_day},
             },
         },
     },
@@ -280,6 +280,9 @@ impl<'a> RowParser<'a> {
         let timing = &self.layout.timing;
         let column =
             || timing.time.or(self.layout.position.columns().map(|(_, column)| column).next()).unwrap_or(0);
+        let joined =
+            timing.half_day.and_then(|column| Some(with_half_day(&time.text()?, &cell(column).text()?)));
+        let time = joined.as_deref().map_or(time, Cell::of);
         let reading = self.times.read(timing.date.map(cell), time).map_err(|fault| match fault {
             TimeFault::NotATime => Refusal::Cell(column(), Flaw::NotATime),
             TimeFault::NoDate => Refusal::Cell(column(), Flaw::NoDate),
@@ -302,26 +305,30 @@ impl<'a> RowParser<'a> {
     ) -> Result<(), Refusal> {
         let geometry = std::mem::take(&mut self.geometry);
         let (start, readings) = self.line_times(&geometry, cell, offset)?;
-        if !self.admits(start) {
+        if start.is_some_and(|start| !self.admits(start)) {
             return Err(Refusal::Dropped(DropReason::Filtered));
         }
         for line in geometry.lines() {
             let track = self.new_track(cell, self.part_number(geometry.points(), line.clone(), &readings))?;
             for index in line.filter(|&index| !geometry.is_added(index)) {
-                self.push_fix(track, Fix { position: geometry.points()[index], ..fix }, readings[index]);
+                if start.is_some() || self.admits(readings[index]) {
+                    self.push_fix(track, Fix { position: geometry.points()[index], ..fix }, readings[index]);
+                } else {
+                    self.chunk.batch.drop_row(DropReason::Filtered);
+                }
             }
         }
         self.geometry = geometry;
         Ok(())
     }
 
-    /// The time of a row with a line, and that of each of its positions.
+    /// The time of a row with a line, if it has only one, and that of each of its positions.
     fn line_times<'row>(
         &mut self,
         geometry: &Geometry,
         cell: &impl Fn(usize) -> Cell<'row>,
         offset: &impl Fn() -> u64,
-    ) -> Result<(Reading, Vec<Reading>), Refusal> {
+    ) -> Result<(Option<Reading>, Vec<Reading>), Refusal> {
         let Layout { timing, interval_s, time_conditions, .. } = self.layout;
         let count = geometry.points().len();
         let time = timing.time.map_or(Cell::Missing, cell);
@@ -336,19 +343,19 @@ impl<'a> RowParser<'a> {
                     .into_iter()
                     .map(|time| self.read_time(cell, time, offset))
                     .collect::<Result<_, _>>()?;
-                Ok((readings.first().copied().unwrap_or(unknown), readings))
+                Ok((None, readings))
             }
             (Some(_), _) => Err(Refusal::Cell(timing.time.unwrap_or(0), Flaw::NotOneTimeEach)),
             (None, Some(interval_s)) => {
                 let start = self.read_time(cell, time, offset)?;
-                Ok((start, (0..count).map(|index| start.later_by(index as f64 * interval_s)).collect()))
+                Ok((Some(start), (0..count).map(|index| start.later_by(index as f64 * interval_s)).collect()))
             }
-            (None, None) if time_conditions.is_empty() => Ok((unknown, vec![unknown; count])),
+            (None, None) if time_conditions.is_empty() => Ok((None, vec![unknown; count])),
             (None, None) => match self.read_time(cell, time, offset)? {
                 Reading { open_date: Some(_), .. } => {
                     Err(Refusal::Cell(timing.time.unwrap_or(0), Flaw::OpenDate))
                 }
-                start => Ok((start, vec![unknown; count])),
+                start => Ok((Some(start), vec![unknown; count])),
             },
         }
     }

@@ -168,6 +168,10 @@ fn typed_number(text: &str, comma_may_group: bool) -> Option<f64> {
         return None;
     }
     let is_south_or_west = text.starts_with(['S', 'W']) || text.ends_with(['S', 'W']);
+    if let Some((degrees, rest)) = digits.split_once('°') {
+        let sign = if is_south_or_west || degrees.starts_with(['-', '−']) { -1.0 } else { 1.0 };
+        return Some(sign * (typed_number(degrees, false)?.abs() + minutes_and_seconds(rest)? / 60.0));
+    }
 
     let decimal = digits.rfind(['.', ',']).filter(|&at| digits.matches(&digits[at..=at]).count() == 1);
     let (whole, fraction) = decimal.map_or((digits, ""), |at| (&digits[..at], &digits[at + 1..]));
@@ -186,6 +190,18 @@ fn typed_number(text: &str, comma_may_group: bool) -> Option<f64> {
     }
     let number: f64 = fast_float2::parse(plain).ok()?;
     Some(if is_south_or_west { -number.abs() } else { number })
+}
+
+/// The minutes in `4.528'` or `4' 31.7"`.
+fn minutes_and_seconds(text: &str) -> Option<f64> {
+    let parts = text.split([' ', '\'', '"', '′', '″', '’', '”']).filter(|part| !part.is_empty());
+    let number =
+        |part: &str| part.replace(',', ".").parse().ok().filter(|number| (0.0..=60.0).contains(number));
+    match *parts.map(number).collect::<Option<Vec<f64>>>()? {
+        [minutes] => Some(minutes),
+        [minutes, seconds] => Some(minutes + seconds / 60.0),
+        _ => None,
+    }
 }
 
 /// A copy of the cell that a column held in the row before.

@@ -63,16 +63,58 @@ pub struct Reorder {
     pub passed_us: i64,
 }
 
-/// The event time of one channel. The times within `last_track` and `pace` are in microseconds.
+/// The event time of one channel. The times within `votes` are in microseconds.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Clock {
     pub lateness_s: f64,
-    pub front_us: i64,
-    pub ahead: Vec<FixAhead>,
-    pub has_one_track: bool,
-    pub last_track: (u64, i64),
-    pub pace: (i64, u64, u64),
+    pub now_us: i64,
+    pub votes: Vec<(u64, i64)>,
+    pub roster: Roster,
+    pub dissents: [Dissent; 4],
+    pub verdict: Option<Side>,
+    pub postponed: Vec<FixAhead>,
+    pub skipped_us: Vec<(i64, i64)>,
     pub early_us: Vec<i64>,
     pub marks_us: [i64; 2],
     pub admitted: u64,
+}
+
+/// The objects that a channel has heard from, by their hashes.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Roster {
+    pub objects: Vec<(u64, Heard)>,
+    pub period: u64,
+    pub period_start_us: Option<i64>,
+    pub counts: [u64; 3],
+    pub day_start_us: Option<i64>,
+    pub peaks: [u64; 2],
+}
+
+/// When an object was last heard.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Heard {
+    pub latest_us: i64,
+    pub period: u64,
+    pub runs_ahead: bool,
+}
+
+/// The fixes on one side of a clock.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Dissent {
+    pub fixes: Vec<FixAhead>,
+    pub witnesses: Vec<(u64, u32)>,
+    pub defectors: u64,
+    pub opponents: Vec<u64>,
+    pub since_us: Option<i64>,
+    pub persisted_s: f64,
+    pub newest_us: Option<i64>,
+}
+
+/// Those sides, in their order.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Side {
+    Ahead,
+    FarAhead,
+    Behind,
+    FarBehind,
 }

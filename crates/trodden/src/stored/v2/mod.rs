@@ -9,8 +9,8 @@ mod trips;
 
 pub use self::{
     basics::{Batch, Dropped},
-    live::{Clock, Engines, Phase, Reorder, WarmUp, Watch, WatchOptions},
-    stream::{Feed, MicroCluster, MicroClusters, Stream, Traffic},
+    live::{Clock, Dissent, Engines, Heard, Phase, Reorder, Roster, Side, WarmUp, Watch, WatchOptions},
+    stream::{Feed, MicroCluster, MicroClusters, Objects, Stream, Traffic},
     trips::{Model, TripCutter, TripRules},
 };
 pub use super::v1::*;

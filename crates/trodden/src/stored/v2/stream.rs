@@ -46,11 +46,20 @@ pub struct MicroCluster {
     pub traffic: Traffic,
 }
 
-/// Who travelled somewhere, when, and how fast. `objects` are their lowest hashes, in order.
+/// Who travelled somewhere, when, and how fast.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Traffic {
-    pub objects: Vec<u32>,
+    pub objects: Objects,
     pub activity: Activity,
     pub timed_m: f64,
     pub speed_sum: f64,
+}
+
+/// A count of distinct objects.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Objects {
+    /// The lowest of their hashes, in order.
+    Lowest(Vec<u32>),
+    /// 128 registers of four bits.
+    Registers([[u8; 32]; 2]),
 }

@@ -24,11 +24,14 @@ const TELLING_VALUES: usize = 30;
 /// Of two orders of a date, one is wrong if it stretches the recording this many times.
 const DECISIVE_STRETCH: i64 = 10;
 
-/// The pattern of some values that are dates packed into digits. `None` if they are not.
+/// The pattern of some values that are dates packed into digits. `None` if they are not. `suffix` is the pattern of what will follow them.
 ///
 /// # Errors
 /// If they can be read in two ways.
-pub(in crate::read) fn packed_date_format(values: &[&str]) -> Result<Option<TimeFormat>, Message> {
+pub(in crate::read) fn packed_date_format(
+    values: &[&str],
+    suffix: &str,
+) -> Result<Option<TimeFormat>, Message> {
     let values: BTreeSet<&str> =
         values.iter().map(|text| text.trim_suffix(".0")).filter(|text| *text != "0").collect();
     let Some(&example) = values.iter().nth(values.len() / 2) else { return Ok(None) };
@@ -39,9 +42,9 @@ pub(in crate::read) fn packed_date_format(values: &[&str]) -> Result<Option<Time
     let doubt = |one: &str, other: &str| {
         message![
             "`{example}` can be read in two ways; pass ",
-            setting("time-format", one),
+            setting("time-format", format!("{one}{suffix}")),
             " or ",
-            setting("time-format", other)
+            setting("time-format", format!("{other}{suffix}"))
         ]
     };
     if LIKELY_UNIX_S.contains(&number) || LIKELY_UNIX_S.contains(&(number / 1000)) {
@@ -61,7 +64,7 @@ pub(in crate::read) fn packed_date_format(values: &[&str]) -> Result<Option<Time
         {
             Err(doubt(best, next))
         }
-        [(_, best), ..] => Ok(Some(TimeFormat::Pattern(best.to_owned()))),
+        [(_, best), ..] => Ok(Some(TimeFormat::Pattern(format!("{best}{suffix}")))),
     }
 }
 

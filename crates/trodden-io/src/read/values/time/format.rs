@@ -23,11 +23,13 @@ pub enum TimeFormat {
     Unix(i64),
     /// A spreadsheet's day numbers.
     Excel,
+    /// Seconds since the end of 1989, as in FIT files.
+    Garmin,
     /// A `strftime` pattern.
     Pattern(String),
 }
 
-const NAMED_FORMATS: [(&str, TimeFormat); 8] = [
+const NAMED_FORMATS: [(&str, TimeFormat); 9] = [
     ("day-first", TimeFormat::DayFirst),
     ("month-first", TimeFormat::MonthFirst),
     ("year-first", TimeFormat::YearFirst),
@@ -36,6 +38,7 @@ const NAMED_FORMATS: [(&str, TimeFormat); 8] = [
     ("unix-us", TimeFormat::Unix(1000)),
     ("unix-ns", TimeFormat::Unix(1)),
     ("excel", TimeFormat::Excel),
+    ("garmin", TimeFormat::Garmin),
 ];
 
 impl TimeFormat {

@@ -18,6 +18,8 @@ use crate::read::values::cell::Cell;
 
 /// The spreadsheet day number of 1970-01-01.
 const EXCEL_EPOCH_DAYS: f64 = 25_569.0;
+/// The Unix time of 1989-12-31.
+const GARMIN_EPOCH_S: i64 = 631_065_600;
 /// The day numbers of the years 1982 to 2064.
 const LIKELY_DAY_NUMBERS: std::ops::Range<f64> = 30_000.0..60_000.0;
 /// From the year 1 to 9998, which can all be printed.
@@ -214,6 +216,9 @@ impl<'a> TimeReader<'a> {
         let unit_ns = match &self.style.format {
             TimeFormat::Unix(unit_ns) => *unit_ns,
             TimeFormat::Excel => return self.read_float(number as f64),
+            TimeFormat::Garmin => {
+                return checked(number.saturating_add(GARMIN_EPOCH_S).saturating_mul(1_000_000));
+            }
             TimeFormat::Pattern(pattern) => return self.read_packed(pattern, number),
             // As milliseconds, these would lie in the 26th century.
             _ if (19_000_101_000_000..21_000_000_000_000).contains(&number) => {
@@ -264,6 +269,11 @@ impl<'a> TimeReader<'a> {
         };
         at_offset(wall, offset)
     }
+}
+
+/// A time with the `AM` or `PM` of another column.
+pub(in crate::read) fn with_half_day(time: &str, half_day: &str) -> String {
+    format!("{time} {half_day}")
 }
 
 #[inline]

@@ -17,7 +17,7 @@ use crate::{Error, Result, message, read::values::cell::Cell};
 /// It may be written in any way that leaves no doubt, or else in the `style` of the input.
 pub(in crate::read) fn parse_span(text: &str, style: &TimeStyle) -> Result<RangeInclusive<Time>> {
     let text = text.trim();
-    let packed = packed_date_format(&[text]).ok().flatten();
+    let packed = packed_date_format(&[text], "").ok().flatten();
     let formats = [packed.unwrap_or_default(), style.format.clone()];
     let span = formats.into_iter().find_map(|format| span_in(text, &TimeStyle { format, ..style.clone() }));
     span.ok_or_else(|| {

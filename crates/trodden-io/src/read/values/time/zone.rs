@@ -43,7 +43,9 @@ pub(in crate::read) fn stated_zone(name: &str) -> std::result::Result<Option<Tim
     let from_utc = ["UTC", "GMT"].iter().find_map(|word| upper.find(word)).map(|at| &upper[at + 3..]);
     let is_offset = |c: char| c.is_ascii_digit() || "+-: ".contains(c);
     let offset = from_utc.and_then(|rest| parse_offset(rest.split(|c| !is_offset(c)).next()?));
-    let mut words = name.split(|c: char| !c.is_alphanumeric() && !"/+-:".contains(c)).skip(1);
+    let mut words = name.split(|c: char| !c.is_alphanumeric() && !"/+-:".contains(c)).peekable();
+    // Many abbreviations are also words, such as `est` and `wet`.
+    words.next_if(|first| !["UTC", "GMT"].contains(&&*first.to_uppercase()));
     let bracketed = name.split(['(', '[', ')', ']']).nth(1).unwrap_or_default().trim();
     let named = bracketed.contains('/').then(|| TimeZone::get(bracketed).ok()).flatten();
     if let Some(zone) = named.or(offset.or_else(|| parse_offset(bracketed)).map(TimeZone::fixed)) {

@@ -59,7 +59,7 @@ pub struct Straying {
 }
 
 #[derive(Debug, Clone, Default)]
-pub(super) struct Lookout {
+pub(super) struct StrayingDetector {
     known: Option<Corridors>,
     map: Option<Arc<CorridorMap>>,
     /// How many trips had their longest excursion in each class. Old trips fade.
@@ -98,7 +98,7 @@ struct Found {
     classes: Vec<usize>,
 }
 
-impl Lookout {
+impl StrayingDetector {
     /// Judges the fixes from now on by these corridors.
     pub fn learn(&mut self, mut corridors: Corridors) {
         // Fewer pieces are quicker to search, and still lie well within the scale of the line.
@@ -127,6 +127,11 @@ impl Lookout {
         self.usual.iter_mut().for_each(|count| *count *= share);
     }
 
+    /// Forgets the trips under way.
+    pub fn rewind(&mut self) {
+        self.ways = TrackStates::default();
+    }
+
     /// How far an object may stray, once that is known.
     pub fn limit_m(&self) -> Option<f64> {
         Some(self.limit? * self.known.as_ref()?.scale.metres())
@@ -143,7 +148,7 @@ impl Lookout {
             Arc::new(CorridorMap::new(&known.all, known.scale, rules.space))
         });
         let judge = Judge { map, rules, scale_m: known.scale.metres(), limit_m };
-        let (lots, _) = self.ways.update(fixes, |id, way, own, found| {
+        let (tasks, _) = self.ways.update(fixes, |id, way, own, found| {
             for fix in own {
                 judge.end_if(way, |way| fix.meter != Meter::On || judge.is_over(way, fix.time), found);
                 if fix.meter == Meter::On {
@@ -153,8 +158,8 @@ impl Lookout {
             judge.end_if(way, |way| judge.is_over(way, now), found);
         });
         self.usual.resize(CLASSES, 0.0);
-        lots.iter().flat_map(|found| &found.classes).for_each(|&class| self.usual[class] += 1.0);
-        lots.into_iter().flat_map(|found| found.strayings).collect()
+        tasks.iter().flat_map(|found| &found.classes).for_each(|&class| self.usual[class] += 1.0);
+        tasks.into_iter().flat_map(|found| found.strayings).collect()
     }
 
     /// Whether its places are in `space`, with corridors whose map is of a bounded size.
@@ -296,7 +301,7 @@ impl Way {
     }
 }
 
-record!(Lookout => v2::StrayingDetector {
+record!(StrayingDetector => v2::StrayingDetector {
     known as corridors, usual, limit as limit_scales, ways as trips,
 } rebuilt { map } if Self::is_sound);
 

@@ -1,3 +1,5 @@
+mod faults;
+
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -51,6 +53,8 @@ fn watched(channels: &[Vec<Row>], options: WatchOptions, seed: u64) -> (Stream, 
     let mut keep = |found: Findings| {
         all.strayings.extend(found.strayings);
         all.trips.extend(found.trips);
+        all.rewinds.extend(found.rewinds);
+        all.false_start_fixes += found.false_start_fixes;
     };
     watch.widen_to(channels.len());
     while rest.iter().any(|rows| !rows.is_empty()) {
