@@ -72,7 +72,7 @@ need_python() {
     pip install --quiet --disable-pip-version-check --requirement "$1" >&2
 }
 
-# Builds the Python package into .venv.
+# need_package PROFILE: builds the Python package into .venv.
 need_package() {
-    (cd "$root" && VIRTUAL_ENV="$root/.venv" maturin develop --quiet --release >&2)
+    (cd "$root" && VIRTUAL_ENV="$root/.venv" maturin develop --quiet --profile "$1" >&2)
 }

@@ -9,7 +9,7 @@ from playwright.sync_api import sync_playwright
 import trodden
 
 ROOT = Path(__file__).resolve().parent.parent
-BINARY = ROOT / "target" / "release" / "trodden"
+BINARY = ROOT / "target" / "debug" / "trodden"
 DATA = Path(os.environ.get("TRODDEN_SHARED", ROOT.parent / "shared")) / "data"
 
 needs_real_data = pytest.mark.skipif(

@@ -40,4 +40,4 @@ for seed in range(4):
     lines[f"mcd-{seed}"] = mcd.MCD(random_state=seed).fit(table).decision_scores_
 
 text = "".join(f"{name} {' '.join(f'{value:.11g}' for value in values)}\n" for name, values in lines.items())
-(ROOT / "crates/trodden/src/tabular/pyod_fixture.txt").write_text(text)
+(ROOT / "crates/trodden/src/mipo/tabular/pyod_fixture.txt").write_text(text)

@@ -97,7 +97,9 @@ def test_the_outliers_of_trips_are_those_of_their_fixes(fixes, kind):
 def test_trips_in_geopandas_can_be_written_to_any_file(fixes):
     trips = trodden.trips(fixes)
     trips.to_parquet("out.parquet")
-    assert len(gpd.read_parquet("out.parquet")) == len(json.loads(trips.to_json(default=str))["features"]) == 60
+    assert (
+        len(gpd.read_parquet("out.parquet")) == len(json.loads(trips.to_json(default=str))["features"]) == 60
+    )
     for name in ["out.gpkg", "out.geojson"]:
         trips.to_file(name)
         assert len(gpd.read_file(name)) == 60

@@ -4,9 +4,9 @@ import inspect
 import json
 import os
 import pickle
+import runpy
 import signal
 import threading
-import typing
 import uuid
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -19,9 +19,9 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from conftest import ROOT
 
 import trodden
-from trodden import _native, _options
 
 
 @pytest.fixture
@@ -68,27 +68,18 @@ def test_the_other_uses_of_mipo_are_there(fleet):
     assert trodden.classify(examples, label="label")["label"].unique().to_list() == [7]
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        "trips",
-        "outliers",
-        "corridors",
-        "features",
-        "routes",
-        "classify",
-        "similar",
-        "inject",
-        "evaluate",
-        "simulate",
-    ],
-)
-def test_every_option_has_a_typed_keyword(name):
-    keywords = {
-        key.rstrip("_").replace("_", "-") for key in typing.get_type_hints(getattr(_options, name.title()))
-    }
-    left_out = {"output", "pace"} if name == "simulate" else set()
-    assert keywords == {*_native.options_of(name), "threads"} - left_out
+def test_the_typed_keywords_are_those_of_the_options():
+    writer = runpy.run_path(str(ROOT / "python" / "write_keywords.py"))
+    assert writer["source"]() == writer["TARGET"].read_text(), "run python/write_keywords.py"
+
+
+def test_messages_spell_options_as_keywords_and_leave_the_data_alone(fleet):
+    with pytest.raises(ValueError, match=r"^lon= cannot be used with x=$"):
+        trodden.trips(fleet, lon="lon", x="lat")
+    with pytest.raises(trodden.InputError, match="no column `--speed` for keep="):
+        trodden.trips(fleet, keep="--speed")
+    with pytest.raises(trodden.InputError, match='active="none" cuts'):
+        trodden.trips(fleet.to_pandas().assign(occupied=0))
 
 
 def test_ids_and_zones_come_back_as_they_went_in(frame):

@@ -139,7 +139,9 @@ def test_idle_connections_keep_no_one_out(start):
     watch = start("a+b/c=0123456789+")
     events = watch.open(f"/alerts?token={watch.token}", {})
     with contextlib.ExitStack() as stack:
-        idle = [stack.enter_context(socket.create_connection(("127.0.0.1", watch.port), 60)) for _ in range(600)]
+        idle = [
+            stack.enter_context(socket.create_connection(("127.0.0.1", watch.port), 60)) for _ in range(600)
+        ]
         watch.feed(HEADER + voyages(range(40)) + voyage("Åsa", 40, strays=True) + voyages([41]))
         assert json.loads(first(events, b"data"))["object"] == "Åsa"
         assert idle[0].recv(1) == b""

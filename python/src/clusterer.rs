@@ -7,20 +7,23 @@ use std::{
 
 use pyo3::{prelude::*, types::PyType};
 use trodden::{
-    Batch, DropReason, Finished, Silent, Space, Watch, WatchOptions,
+    Batch, Silent, Space, Watch, WatchOptions,
     stored::{Damaged, Recorded, v1, v2},
+    tracks::DropReason,
+    watch::Finished,
 };
-use trodden_cli::CorridorSettings;
 use trodden_io::{
-    ArrowTable, Stored, Summary, TableDecoder, loss_warning, message, option,
+    ArrowTable, ReadOptions, Stored, Summary, TableDecoder, loss_warning, message, option,
     tables::{self, CorridorSet},
 };
+use trodden_pipeline::options::{Drawing, Streaming};
 
 use crate::{
     arrow::{PyBatches, PyTable, py_table, table},
-    command::{decoder, roles},
-    error::{exception, with_keywords},
-    work::in_parallel,
+    command::roles,
+    error::{exception, spelled, unexpected},
+    keywords::{Keywords, Setting, keyword, options},
+    work::{in_parallel, on_one_thread},
 };
 
 const NAME: &str = "the table";
@@ -49,11 +52,34 @@ impl Recorded for State {
 
 #[pyclass(frozen, module = "trodden._native")]
 pub(crate) struct Clusterer {
-    arguments: Vec<String>,
+    keywords: Keywords,
+    reading: ReadOptions,
     /// The first rows, and the layout that they have settled.
     head: ArrowTable,
     decoder: Arc<TableDecoder>,
     state: Arc<Mutex<State>>,
+}
+
+/// The options in a pickle.
+#[derive(FromPyObject)]
+enum PickledOptions {
+    Keywords(Keywords),
+    /// As words such as `--radius=80m`.
+    Format1(Vec<String>),
+}
+
+impl PickledOptions {
+    fn migrated(self) -> Keywords {
+        let words = match self {
+            Self::Keywords(keywords) => return keywords,
+            Self::Format1(words) => words,
+        };
+        let mut values = BTreeMap::<String, Vec<_>>::new();
+        for (name, value) in words.iter().filter_map(|word| word.trim_prefix("--").split_once('=')) {
+            values.entry(keyword(name)).or_default().push(value.into());
+        }
+        values.into_iter().map(|(keyword, values)| (keyword, Setting::Values(values))).collect()
+    }
 }
 
 fn with_state<T>(state: &Mutex<State>, work: impl FnOnce(&mut State) -> T) -> T {
@@ -63,32 +89,37 @@ fn with_state<T>(state: &Mutex<State>, work: impl FnOnce(&mut State) -> T) -> T 
 #[pymethods]
 impl Clusterer {
     #[new]
-    #[pyo3(signature = (arguments, head, state = None))]
-    fn new(arguments: Vec<String>, head: PyTable, state: Option<&[u8]>) -> PyResult<Self> {
-        let (settings, head) = (CorridorSettings::of(&arguments).map_err(exception)?, table(NAME, head));
-        let decoder = decoder(&head, &settings.reading().map_err(exception)?).map_err(exception)?;
-        decoder.require_times().map_err(exception)?;
+    #[pyo3(signature = (keywords, head, state = None))]
+    fn new(keywords: PickledOptions, head: PyTable, state: Option<&[u8]>) -> PyResult<Self> {
+        let keywords = keywords.migrated();
+        let streaming: Streaming = options(&keywords)?;
+        let head = table(NAME, head);
+        let (reading, decoder) = on_one_thread(|| {
+            let reading = streaming.clustering.reading.options(Some(&head))?;
+            let decoder = TableDecoder::new(&head, &reading)?;
+            decoder.require_times().map(|()| (reading, decoder))
+        })?;
         let stored =
             state.map(|bytes| State::from_bytes(bytes, "the pickle")).transpose().map_err(exception)?;
         let state = stored
-            .unwrap_or_else(|| State(Watch::new(WatchOptions { strayings: false, ..settings.watching() })));
-        Ok(Self { arguments, head, decoder: Arc::new(decoder), state: Arc::new(Mutex::new(state)) })
+            .unwrap_or_else(|| State(Watch::new(WatchOptions { strayings: false, ..streaming.options() })));
+        Ok(Self { keywords, reading, head, decoder: Arc::new(decoder), state: Arc::new(Mutex::new(state)) })
     }
 
     #[expect(clippy::type_complexity, reason = "that is the protocol")]
     fn __reduce__<'py>(
         &self,
         py: Python<'py>,
-    ) -> PyResult<(Bound<'py, PyType>, (Vec<String>, Bound<'py, PyAny>, Vec<u8>))> {
+    ) -> PyResult<(Bound<'py, PyType>, (Keywords, Bound<'py, PyAny>, Vec<u8>))> {
         let state = py.detach(|| with_state(&self.state, |state| state.to_bytes()));
-        Ok((py.get_type::<Self>(), (self.arguments.clone(), py_table(py, &self.head)?, state)))
+        Ok((py.get_type::<Self>(), (self.keywords.clone(), py_table(py, &self.head)?, state)))
     }
 
     /// Refuses options that cannot be used.
     #[staticmethod]
-    #[expect(clippy::needless_pass_by_value, reason = "that is how lists come from Python")]
-    fn check(arguments: Vec<String>) -> PyResult<()> {
-        CorridorSettings::of(&arguments).map_err(exception)?.drawing().map(drop).map_err(exception)
+    #[expect(clippy::needless_pass_by_value, reason = "that is how dicts come from Python")]
+    fn check(keywords: Keywords) -> PyResult<()> {
+        options::<Streaming>(&keywords)?.clustering.reading.options(None).map(drop).map_err(exception)
     }
 
     #[getter]
@@ -104,7 +135,9 @@ impl Clusterer {
 
     /// Returns what the user should hear of the rows so far, each with its topic.
     fn learn(&self, py: Python<'_>, rows: PyTable, sort: bool) -> PyResult<Vec<(&'static str, String)>> {
-        let (decoder, state, rows) = (Arc::clone(&self.decoder), Arc::clone(&self.state), table(NAME, rows));
+        let decoder = Arc::clone(&self.decoder);
+        let state = Arc::clone(&self.state);
+        let rows = table(NAME, rows);
         in_parallel(py, move || {
             let batches = decoder.decode(&rows, 0)?.batches;
             let batches = if sort { Batch::in_time_order(&batches).into_iter().collect() } else { batches };
@@ -120,28 +153,29 @@ impl Clusterer {
                 let losses = loss_warning(standing.used + standing.waiting, standing.dropped);
                 let all =
                     [("layout", decoder.warnings().first().cloned()), ("late", lateness), ("losses", losses)];
-                Ok(all
-                    .into_iter()
-                    .filter_map(|(topic, words)| Some((topic, with_keywords(&words?.to_string()))))
-                    .collect())
+                Ok(all.into_iter().filter_map(|(topic, words)| Some((topic, spelled(&words?)))).collect())
             })
         })
     }
 
     /// The corridors of every row so far, whether they are planar, and the summary.
-    fn corridors(&self, py: Python<'_>, arguments: Vec<String>) -> PyResult<(PyBatches, bool, String)> {
+    #[expect(clippy::needless_pass_by_value, reason = "that is how dicts come from Python")]
+    fn corridors(&self, py: Python<'_>, keywords: Keywords) -> PyResult<(PyBatches, bool, String)> {
+        let options = options::<Drawing>(&keywords)?.stream_options(&self.reading).map_err(exception)?;
         let state = Arc::clone(&self.state);
         let (table, is_planar, summary) = in_parallel(py, move || {
-            let options = CorridorSettings::of(&arguments)?.drawing()?;
             let Finished { stream, options: settled, .. } =
                 with_state(&state, |State(watch)| watch.snapshot()).finish();
-            let (found, space) = (stream.corridors(&options, &Silent)?, stream.rules().space);
-            let table = tables::corridors(&[CorridorSet::of(&found.all)], space).to_arrow()?;
+            let found = stream.corridors(&options, &Silent)?;
+            let space = stream.rules().space;
+            let table =
+                tables::corridors(&[CorridorSet::of(&found.all)], space).to_arrow().map_err(unexpected)?;
             let summary = serde_json::to_string(
                 &Summary::of_stream(&stream, &options)
                     .with_feed(&settled, &BTreeMap::new())
                     .with_corridors(&found),
-            )?;
+            )
+            .map_err(unexpected)?;
             Ok((table, space == Space::Planar, summary))
         })?;
         Ok((PyBatches(table), is_planar, summary))

@@ -1,25 +1,25 @@
 //! The commands, on files or on tables in memory.
 
-use std::{collections::BTreeMap, ffi::OsString, sync::Arc};
+use std::{any::Any, collections::BTreeMap, ffi::OsString, num::NonZeroUsize, path::PathBuf, sync::Arc};
 
 use arrow_array::RecordBatch;
 use numpy::PyArray1;
 use pyo3::prelude::*;
-use trodden::{GroupOptions, Outliers, Trips};
-use trodden_cli::Embedding;
-use trodden_io::{ArrowTable, ReadOptions, Role, TableDecoder};
+use trodden_io::{Error, Result, Role, Table};
+use trodden_pipeline::{
+    Level, Outcome, Source,
+    commands::{self, Answer, Ranked, Simulate},
+    on_threads,
+    options::{Content, Destination, Options},
+};
 
 use crate::{
     arrow::{PyBatches, PyTable, table},
-    error::{exception, with_keywords},
+    error::{exception, spelled, unexpected},
+    keywords::{Keywords, keyword, options, settings},
     model::Model,
     work::interruptible,
 };
-
-/// On a thread of its own, since a pool that lives on would hang a forked process.
-pub(crate) fn decoder(head: &ArrowTable, reading: &ReadOptions) -> anyhow::Result<TableDecoder> {
-    Ok(trodden_cli::on_threads(Some(1), || TableDecoder::new(head, reading))??)
-}
 
 pub(crate) fn roles(roles: Vec<(Role, String)>) -> BTreeMap<String, String> {
     roles.into_iter().map(|(role, column)| (role.name().to_owned(), column)).collect()
@@ -28,11 +28,15 @@ pub(crate) fn roles(roles: Vec<(Role, String)>) -> BTreeMap<String, String> {
 /// What a command has made.
 #[pyclass(frozen, module = "trodden._native")]
 pub(crate) struct Products {
+    /// By the keywords of their outputs. The main one is `output`.
     tables: BTreeMap<String, Vec<RecordBatch>>,
     #[pyo3(get)]
     is_planar: bool,
+    /// As JSON.
     #[pyo3(get)]
-    texts: BTreeMap<String, String>,
+    summary: String,
+    #[pyo3(get)]
+    page: Option<String>,
     #[pyo3(get)]
     roles: BTreeMap<String, String>,
     #[pyo3(get)]
@@ -41,7 +45,45 @@ pub(crate) struct Products {
     warnings: Vec<String>,
     #[pyo3(get)]
     model: Option<Model>,
-    pub scored: Option<Arc<(Trips, GroupOptions, Outliers)>>,
+    /// Only `outliers` has it.
+    pub ranked: Option<Arc<Ranked>>,
+}
+
+impl Products {
+    fn of((outputs, outcome): Answer) -> Result<Self> {
+        let Outcome { found, summary, notes, roles: columns, page } = outcome;
+        let mut tables = BTreeMap::<String, Vec<RecordBatch>>::new();
+        let mut is_planar = false;
+        let mut add = |name: &str, parts: &[Table<'_>]| {
+            for part in parts {
+                is_planar |= part.is_planar();
+                tables.entry(keyword(name)).or_default().extend(part.to_arrow().map_err(unexpected)?);
+            }
+            Ok(())
+        };
+        add("output", &[found.table()])?;
+        for (name, content, destination) in &outputs {
+            if (content, destination) == (&Content::Table, &Destination::Memory) {
+                found.with_further_table(name, &mut |parts| add(name, parts))?;
+            }
+        }
+        let mut html = Vec::new();
+        page.iter().try_for_each(|page| page.write(&mut html)).map_err(unexpected)?;
+        let said = |level| {
+            notes.iter().filter(|note| note.level == level).map(|note| spelled(&note.message)).collect()
+        };
+        Ok(Self {
+            tables,
+            is_planar,
+            summary: serde_json::to_string(&summary).map_err(unexpected)?,
+            page: page.and(String::from_utf8(html).ok()),
+            roles: roles(columns),
+            notes: said(Level::Note),
+            warnings: said(Level::Warning),
+            model: found.model().map(|model| Model(Arc::new(model.clone()))),
+            ranked: (found as Box<dyn Any>).downcast().ok().map(Arc::from),
+        })
+    }
 }
 
 #[pymethods]
@@ -54,38 +96,55 @@ impl Products {
     /// The place among all trips of each row of the ranking.
     #[getter]
     fn ranking<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<u32>> {
-        PyArray1::from_slice(py, self.scored.as_ref().map_or(&[], |scored| scored.2.ranking()))
+        PyArray1::from_slice(py, self.ranked.as_ref().map_or(&[], |ranked| ranked.outliers.ranking()))
     }
 
     /// In the order of the trips, with NaN where there is none.
     #[getter]
     fn scores<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<f64>> {
-        let verdicts = self.scored.iter().flat_map(|scored| scored.2.verdicts());
+        let verdicts = self.ranked.iter().flat_map(|ranked| ranked.outliers.verdicts());
         PyArray1::from_iter(py, verdicts.map(|verdict| verdict.map_or(f64::NAN, |scored| scored.score)))
     }
 }
 
+/// Runs a command on `tables`, each with its name, or else on `paths`.
 #[pyfunction]
 pub(crate) fn call(
     py: Python<'_>,
-    arguments: Vec<OsString>,
+    command: String,
+    keywords: Keywords,
+    paths: Vec<PathBuf>,
     tables: Vec<(String, PyTable)>,
-    model: Option<Model>,
+    threads: Option<NonZeroUsize>,
 ) -> PyResult<Products> {
-    let (tables, model) =
-        (tables.into_iter().map(|(name, rows)| table(&name, rows)).collect(), model.map(|model| model.0));
-    let made =
-        interruptible(py, move |cancel| trodden_cli::call(arguments, Embedding { tables, model, cancel }))?;
-    let spelled = |texts: Vec<String>| texts.iter().map(|text| with_keywords(text)).collect();
-    Ok(Products {
-        tables: made.tables,
-        is_planar: made.is_planar,
-        texts: made.texts,
-        roles: roles(made.roles),
-        notes: spelled(made.notes),
-        warnings: spelled(made.warnings),
-        model: made.model.map(Model),
-        scored: made.scored.map(Arc::new),
+    let tables: Vec<_> = tables.into_iter().map(|(name, rows)| table(&name, rows)).collect();
+    let source = if tables.is_empty() { Source::Files(paths) } else { Source::Tables(tables) };
+    interruptible(py, move |listener| {
+        let command =
+            commands::ALL.iter().find(|own| own.name == command).ok_or_else(|| unexpected(&command))?;
+        on_threads(threads, || Products::of((command.run)(&settings(&keywords), &source, listener)?))
+    })
+}
+
+#[pyfunction]
+#[expect(clippy::needless_pass_by_value, reason = "that is how dicts come from Python")]
+pub(crate) fn simulate(
+    py: Python<'_>,
+    keywords: Keywords,
+    threads: Option<NonZeroUsize>,
+) -> PyResult<Products> {
+    let options: Simulate = options(&keywords)?;
+    interruptible(py, move |listener| {
+        on_threads(threads, || {
+            let mut fixes = Vec::new();
+            let outcome =
+                options.run(&mut |table| table.to_arrow().map(|more| fixes.extend(more)), listener)?;
+            let mut products = Products::of((options.outputs(), outcome.erased()))?;
+            if !fixes.is_empty() {
+                products.tables.insert("output".to_owned(), fixes);
+            }
+            Ok::<_, Error>(products)
+        })
     })
 }
 
@@ -106,9 +165,4 @@ pub(crate) fn zone_name(zone: &str) -> PyResult<String> {
 #[pyfunction]
 pub(crate) fn main(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
     py.detach(|| trodden_cli::run(arguments))
-}
-
-#[pyfunction]
-pub(crate) fn options_of(command: &str) -> Vec<String> {
-    trodden_cli::options_of(command)
 }

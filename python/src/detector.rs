@@ -4,7 +4,7 @@ use std::{num::NonZeroUsize, sync::Arc};
 
 use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
-use trodden::tabular::{self, DetectorOptions, Fitted, Matrix, Threshold};
+use trodden::mipo::tabular::{self, DetectorOptions, Fitted, Matrix, Threshold};
 
 use crate::{error::exception, work::in_parallel};
 
@@ -36,7 +36,8 @@ impl Detector {
         neighbours: NonZeroUsize,
         seed: u64,
     ) -> PyResult<Self> {
-        let (detector, table) = (name.parse::<tabular::Detector>().map_err(exception)?, matrix(&rows)?);
+        let detector = name.parse::<tabular::Detector>().map_err(exception)?;
+        let table = matrix(&rows)?;
         in_parallel(py, move || {
             Ok(Self(Arc::new(detector.fit(&table, DetectorOptions { neighbours, seed }))))
         })
@@ -51,7 +52,8 @@ impl Detector {
         py: Python<'py>,
         rows: PyReadonlyArray2<'_, f64>,
     ) -> PyResult<Bound<'py, PyArray1<f64>>> {
-        let (fitted, table) = (Arc::clone(&self.0), matrix(&rows)?);
+        let fitted = Arc::clone(&self.0);
+        let table = matrix(&rows)?;
         Ok(PyArray1::from_vec(py, in_parallel(py, move || Ok(fitted.score(&table)?))?))
     }
 }

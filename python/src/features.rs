@@ -2,23 +2,29 @@
 
 use std::sync::Arc;
 
-use anyhow::Context;
 use numpy::{PyArray1, PyArray2, PyReadonlyArray2};
 use pyo3::{exceptions::PyValueError, prelude::*, types::PyType};
 use trodden::{
-    Features, Point, Space, Trips,
+    Point, Space, Trips,
+    mipo::Features,
     stored::{Damaged, Recorded, v1, v2},
 };
-use trodden_cli::TripSettings;
 use trodden_io::Stored;
+use trodden_pipeline::{GroupedTrips, options::Featuring};
 
-use crate::{command::Products, detector::array, error::exception, work::in_parallel};
+use crate::{
+    command::Products,
+    detector::array,
+    error::{exception, unexpected},
+    keywords::{Keywords, options},
+    work::in_parallel,
+};
 
 /// Each row's trip and group, and the rows.
 type Rows<'py> = (Bound<'py, PyArray1<usize>>, Bound<'py, PyArray1<u32>>, Bound<'py, PyArray2<f64>>);
 
 #[pyclass(frozen, module = "trodden._native")]
-pub(crate) struct FeatureModel(Arc<trodden::FeatureModel>);
+pub(crate) struct FeatureModel(Arc<trodden::mipo::FeatureModel>);
 
 impl Stored for FeatureModel {
     const NOUN: &str = "feature model";
@@ -61,7 +67,7 @@ impl Lines {
 }
 
 #[pymethods]
-#[expect(clippy::needless_pass_by_value, reason = "that is how lists come from Python")]
+#[expect(clippy::needless_pass_by_value, reason = "that is how dicts come from Python")]
 impl FeatureModel {
     #[new]
     fn unpickle(bytes: &[u8]) -> PyResult<Self> {
@@ -73,19 +79,20 @@ impl FeatureModel {
     }
 
     #[staticmethod]
-    fn of_lines(py: Python<'_>, lines: &Lines, arguments: Vec<String>) -> PyResult<Self> {
-        let (trips, options) =
-            (Arc::clone(&lines.0), TripSettings::of(&arguments).map_err(exception)?.features());
-        in_parallel(py, move || Ok(Self(Arc::new(trodden::FeatureModel::fit(&trips, None, &options)?))))
+    fn of_lines(py: Python<'_>, lines: &Lines, keywords: Keywords) -> PyResult<Self> {
+        let trips = Arc::clone(&lines.0);
+        let options = options::<Featuring>(&keywords)?.options();
+        in_parallel(py, move || Ok(Self(Arc::new(trodden::mipo::FeatureModel::fit(&trips, None, &options)?))))
     }
 
     #[staticmethod]
-    fn of_groups(py: Python<'_>, products: &Products, arguments: Vec<String>) -> PyResult<Self> {
-        let (scored, options) =
-            (products.scored.clone(), TripSettings::of(&arguments).map_err(exception)?.features());
+    fn of_groups(py: Python<'_>, products: &Products, keywords: Keywords) -> PyResult<Self> {
+        let ranked = products.ranked.clone();
+        let options = options::<Featuring>(&keywords)?.options();
         in_parallel(py, move || {
-            let (trips, groups, _) = &*scored.context("the command scored no trips")?;
-            Ok(Self(Arc::new(trodden::FeatureModel::fit(trips, Some(groups), &options)?)))
+            let GroupedTrips { trips, groups, .. } =
+                &ranked.ok_or_else(|| unexpected("no trips were ranked"))?.input;
+            Ok(Self(Arc::new(trodden::mipo::FeatureModel::fit(trips, Some(groups), &options)?)))
         })
     }
 
@@ -95,15 +102,18 @@ impl FeatureModel {
     }
 
     fn line_rows<'py>(&self, py: Python<'py>, lines: &Lines) -> PyResult<Bound<'py, PyArray2<f64>>> {
-        let (model, trips) = (Arc::clone(&self.0), Arc::clone(&lines.0));
+        let model = Arc::clone(&self.0);
+        let trips = Arc::clone(&lines.0);
         array(py, in_parallel(py, move || Ok(model.features(&trips, None)?))?.table)
     }
 
     /// They are scaled as detectors get them.
     fn group_rows<'py>(&self, py: Python<'py>, products: &Products) -> PyResult<Rows<'py>> {
-        let (model, scored) = (Arc::clone(&self.0), products.scored.clone());
+        let model = Arc::clone(&self.0);
+        let ranked = products.ranked.clone();
         let Features { trips, table, .. } = in_parallel(py, move || {
-            let (trips, groups, _) = &*scored.context("the command scored no trips")?;
+            let GroupedTrips { trips, groups, .. } =
+                &ranked.ok_or_else(|| unexpected("no trips were ranked"))?.input;
             Ok(model.features(trips, groups.within.as_ref())?)
         })?;
         let (trips, groups) = trips.into_iter().unzip();

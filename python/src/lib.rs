@@ -4,10 +4,11 @@ mod arrow;
 mod clusterer;
 mod command;
 mod detector;
+mod distributed;
 mod error;
 mod features;
+mod keywords;
 mod model;
-mod sharded;
 mod work;
 
 /// The native part of Trodden. It is private to the package.
@@ -16,12 +17,13 @@ mod _native {
     #[pymodule_export]
     use crate::{
         clusterer::Clusterer,
-        command::{Products, as_text, call, main, options_of, zone_name},
+        command::{Products, as_text, call, main, simulate, zone_name},
         detector::{Detector, centre_and_unit, threshold},
+        distributed::{Job, Task},
         error::InputError,
         features::{FeatureModel, Lines},
+        keywords::option_sets,
         model::Model,
-        sharded::{Job, Task},
     };
 
     #[pymodule_export]

@@ -10,19 +10,36 @@ use std::{
 };
 
 use pyo3::{exceptions::PyRuntimeError, prelude::*};
+use trodden::Progress;
+use trodden_pipeline::{Listener, Result, on_threads};
 
 use crate::error::exception;
 
 const SIGNAL_CHECKS: Duration = Duration::from_millis(50);
 
-/// After an interrupt, `work` runs on alone until it sees that its flag is set, or ends.
+/// Cancels the work once Ctrl-C has come.
+#[derive(Default)]
+pub(crate) struct Interrupt(AtomicBool);
+
+impl Progress for Interrupt {
+    fn begin(&self, _: &'static str, _: u64) {}
+
+    fn advance(&self, _: u64) -> trodden::Result<()> {
+        if self.0.load(Ordering::Relaxed) { Err(trodden::Error::Cancelled) } else { Ok(()) }
+    }
+}
+
+impl Listener for Interrupt {}
+
+/// After an interrupt, `work` runs on alone until it next reports its progress, or ends.
 pub(crate) fn interruptible<T: Send + 'static>(
     py: Python<'_>,
-    work: impl FnOnce(Arc<AtomicBool>) -> anyhow::Result<T> + Send + 'static,
+    work: impl FnOnce(&Interrupt) -> Result<T> + Send + 'static,
 ) -> PyResult<T> {
-    let ((sender, receiver), cancel) = (mpsc::channel(), Arc::new(AtomicBool::new(false)));
-    let flag = Arc::clone(&cancel);
-    std::thread::Builder::new().spawn(move || sender.send(work(flag)).ok())?;
+    let (sender, receiver) = mpsc::channel();
+    let interrupt = Arc::new(Interrupt::default());
+    let listener = Arc::clone(&interrupt);
+    std::thread::Builder::new().spawn(move || sender.send(work(&listener)).ok())?;
     py.detach(move || {
         loop {
             match receiver.recv_timeout(SIGNAL_CHECKS) {
@@ -36,7 +53,7 @@ pub(crate) fn interruptible<T: Send + 'static>(
                         reason = "the method is not general enough"
                     )]
                     Python::attach(|py| py.check_signals())
-                        .inspect_err(|_| cancel.store(true, Ordering::Relaxed))?;
+                        .inspect_err(|_| interrupt.0.store(true, Ordering::Relaxed))?;
                 }
             }
         }
@@ -46,7 +63,12 @@ pub(crate) fn interruptible<T: Send + 'static>(
 /// The same on all cores, for work that cannot be cancelled.
 pub(crate) fn in_parallel<T: Send + 'static>(
     py: Python<'_>,
-    work: impl FnOnce() -> anyhow::Result<T> + Send + 'static,
+    work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> PyResult<T> {
-    interruptible(py, |_| trodden_cli::on_threads(None, work)?)
+    interruptible(py, |_| on_threads(None, work))
+}
+
+/// For a short call. The shared pool of threads lives on, and would hang a forked process.
+pub(crate) fn on_one_thread<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> PyResult<T> {
+    on_threads(Some(std::num::NonZeroUsize::MIN), work).map_err(exception)
 }

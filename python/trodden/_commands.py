@@ -9,11 +9,12 @@ import pyarrow as pa
 
 from . import _options
 from ._details import Details
-from ._run import MEMORY, NO_INPUT, Run
+from ._run import Run
+from ._values import Path, check_keywords
 
 Options = ParamSpec("Options")
 Frame = TypeVar("Frame")
-NotAFrame = _options.Path | Sequence[_options.Path] | Sequence[np.ndarray[Any, Any]]
+NotAFrame = Path | Sequence[Path] | Sequence[np.ndarray[Any, Any]]
 
 # The further outputs that `details` has unless the user sends them to a file. All are cheap.
 _EXTRAS = {
@@ -22,15 +23,16 @@ _EXTRAS = {
     "routes": ("report", "members"),
     "simulate": ("labels", "roads"),
 }
-_ON_REQUEST = ("micro", "usage", "cells")
 
 
 def _with_outputs(command: str, options: dict[str, Any], *, for_details: bool) -> dict[str, Any]:
-    requested = [name for name in _ON_REQUEST if options.get(name) is True]
-    if requested and not for_details:
-        raise TypeError(f"{requested[0]}= takes a path; for a table, call trodden.{command}.details")
+    keywords = getattr(_options, command.title())
+    check_keywords(options, keywords)
+    for name, value in options.items():
+        if value is True and keywords.__annotations__[name] is not bool and not for_details:
+            raise TypeError(f"{name}=True is only for the further tables of trodden.{command}.details")
     extras = [name for name in _EXTRAS.get(command, ()) if for_details and options.get(name) is None]
-    return options | dict.fromkeys([*requested, *extras], MEMORY)
+    return options | dict.fromkeys(extras, True)
 
 
 class Command(Generic[Options]):
@@ -111,12 +113,11 @@ class Simulate:
     """The fixes of an invented taxi fleet, as a PyArrow table."""
 
     def __call__(self, **options: Unpack[_options.Simulate]) -> pa.Table:
-        return Run.of("simulate", NO_INPUT, {"output": MEMORY, **options}).table()
+        return Run.of_simulation(_with_outputs("simulate", {**options}, for_details=False)).table()
 
     def details(self, **options: Unpack[_options.Simulate]) -> Details[pa.Table]:
         """The same, with the truth about each fare and the busy roads in `tables`."""
-        outputs = _with_outputs("simulate", {"output": MEMORY, **options}, for_details=True)
-        return Run.of("simulate", NO_INPUT, outputs).details()
+        return Run.of_simulation(_with_outputs("simulate", {**options}, for_details=True)).details()
 
 
 simulate = Simulate()

@@ -29,10 +29,6 @@ class Shape:
     def without_rows(self) -> "Shape":
         return replace(self, table=self.table.schema.empty_table())
 
-    def zone(self, column: object) -> str | None:
-        """The time zone of a column, if it has one."""
-        return getattr(self.table[column].type, "tz", None) if column in self.table.column_names else None
-
 
 @dataclass(frozen=True)
 class Input:

@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from . import _native
 from ._lines import LineList, Lines
-from ._options import Form, as_arguments
+from ._values import as_settings
 
 
 class MiPo(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -30,7 +30,7 @@ class MiPo(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self,
         bins: int | None = None,
         *,
-        features: Form = "default",
+        features: Literal["default", "paper", "standard", "general", "quadrants"] = "default",
         medians: bool = False,
         shares: bool = False,
         coordinates: Literal["auto", "lon/lat", "planar"] = "auto",
@@ -70,7 +70,7 @@ class MiPo(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             "shares": self.shares,
         }
         native = self._native_lines(lines)
-        self.model_ = _native.FeatureModel.of_lines(native, as_arguments(options))
+        self.model_ = _native.FeatureModel.of_lines(native, as_settings(options))
         return native
 
     def _native_lines(self, lines: Lines) -> _native.Lines:

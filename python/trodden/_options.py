@@ -1,22 +1,28 @@
-"""The keywords of each call: the command line's options, which `trodden COMMAND --help` describes."""
+"""The keywords of each call, as `write_keywords.py` writes them. `--help` describes each."""
 
-import os
-from collections.abc import Mapping, Sequence
-from datetime import date, timedelta, tzinfo
-from typing import Literal, TypeAlias, TypedDict
+from typing import Literal, TypedDict
 
-import numpy as np
-
-Path: TypeAlias = str | os.PathLike[str]
-Length: TypeAlias = str | float
-"""Such as "200m" or "2nm". A number is in metres."""
-Duration: TypeAlias = str | timedelta | np.timedelta64
-"""Such as "30min"."""
-Place: TypeAlias = str | tuple[float, float]
-Names: TypeAlias = str | Sequence[str]
+from ._values import Crs, Duration, Length, Moment, Names, Output, Path, Values, Zone
 
 
-class Reading(TypedDict, total=False):
+class _Threads(TypedDict, total=False):
+    threads: int
+
+
+class _TableOutputs(TypedDict, total=False):
+    output: Output
+    summary: Output
+
+
+class _Cutting(TypedDict, total=False):
+    max_speed: str
+    gap: Duration
+    stop: Duration
+    stop_radius: Length
+    keep: Names
+
+
+class _Columns(TypedDict, total=False):
     object: str
     trip: str
     time: str
@@ -28,67 +34,76 @@ class Reading(TypedDict, total=False):
     position: str
     active: str
     visible: str
+
+
+class _Reading(TypedDict, total=False):
     columns: Names
-    crs: object
-    timezone: str | tzinfo
+    crs: Crs
+    timezone: Zone
     time_format: str
     interval: Duration
     encoding: str
     where: Names
-    bbox: str | Sequence[float]
+    bbox: Values
 
 
-class Running(TypedDict, total=False):
-    output: Path
-    summary: Path
-    threads: int
+class _MapOutput(TypedDict, total=False):
+    report: Output
+    tiles: str
 
 
-class Cutting(Reading, total=False):
-    max_speed: str
-    gap: Duration
-    stop: Duration
-    stop_radius: Length
-    keep: Names
+class _Outliers(TypedDict, total=False):
+    stretches: Output
+    by_object: Output
+    save_model: Output
+    model: Path
+    detector: Values
 
 
-class Grouping(Cutting, total=False):
-    source: Place
-    destination: Place
-    radius: Length
-    single_group: bool
-    either_direction: bool
-    within: str
-
-
-class Flagging(Grouping, total=False):
+class _Flags(TypedDict, total=False):
     top: int
     threshold: Literal["mad", "sd", "iqr"]
 
 
-class Mapped(TypedDict, total=False):
-    report: Path
-    tiles: str
-
-
-Form: TypeAlias = Literal["default", "paper", "standard", "general", "quadrants"]
-
-
-class Featuring(TypedDict, total=False):
-    features: Form
-    bins: int
-    medians: bool
-    shares: bool
-
-
-class Published(Featuring, total=False):
+class _Published(TypedDict, total=False):
     neighbours: int
     smoothing: Literal["average-fixed", "average", "representative"]
     cell: Length
     seed: int
 
 
-class Clustering(Reading, total=False):
+class _Featuring(TypedDict, total=False):
+    features: Literal["default", "paper", "standard", "general", "quadrants"]
+    bins: int
+    medians: bool
+    shares: bool
+
+
+class _Groups(TypedDict, total=False):
+    source: Values
+    destination: Values
+    radius: Length
+    single_group: bool
+    either_direction: bool
+    within: str
+
+
+class _Corridors(TypedDict, total=False):
+    micro: Output
+    usage: Output
+    directed: bool
+    within: str
+
+
+class _Drawing(TypedDict, total=False):
+    from_: Moment
+    until: Moment
+    min_objects: int
+    min_traffic: int
+    method: Literal["ridges", "paper", "traclus"]
+
+
+class _Clustering(TypedDict, total=False):
     radius: Length
     life: Duration
     gap: Duration
@@ -100,139 +115,125 @@ class Clustering(Reading, total=False):
     merge: Literal["place", "time"]
 
 
-class Drawing(TypedDict, total=False):
-    from_: str | date
-    until: str | date
-    min_objects: int
-    min_traffic: int
-    method: Literal["ridges", "paper", "traclus"]
-
-
-class Streaming(Clustering, total=False):
-    lateness: Duration
-    warm_up: Duration
-
-
-class Detecting(Grouping, Featuring, total=False):
-    pass
-
-
-class Scoring(Flagging, total=False):
-    model: Path
-
-
-class Summing(Clustering, Drawing, total=False):
-    pass
-
-
-class Trips(Cutting, Running, total=False):
-    pass
-
-
-class Outliers(Flagging, Published, Mapped, Running, total=False):
-    detector: Names
-    model: Path
-    save_model: Path
-    stretches: Path
-    by_object: Path
-
-
-class Corridors(Clustering, Drawing, Mapped, Running, total=False):
-    within: str
-    directed: bool
-    micro: Path | Literal[True]
-    usage: Path | Literal[True]
-
-
-class Features(Grouping, Featuring, Running, total=False):
+class _Features(TypedDict, total=False):
     scaled: bool
 
 
-class Routes(Grouping, Mapped, Running, total=False):
-    members: Path
+class _Routes(TypedDict, total=False):
+    members: Output
 
 
-class Classify(Grouping, Running, total=False):
+class _Classify(TypedDict, total=False):
     label: str
 
 
-class Similar(Grouping, Running, total=False):
+class _Similar(TypedDict, total=False):
     to: str | int
     of: str | int
     top: int
 
 
-class Inject(Grouping, Running, total=False):
+class _Inject(TypedDict, total=False):
     kinds: Names
     share: float | str
     seed: int
 
 
-class Evaluate(Grouping, Published, Running, total=False):
+class _Evaluate(TypedDict, total=False):
     method: Names
     label: str
     at: int
     grid: bool
     grid_bins: str | range
     grid_neighbours: str | range
-    cells: Path | Literal[True]
+    cells: Output
 
 
-class Simulate(TypedDict, total=False):
+class _Simulate(TypedDict, total=False):
+    output: Output
+    labels: Output
+    roads: Output
     trips: int
     objects: int
     shift: int
+    pace: float | str
     stands: int
-    unusual: float
+    unusual: float | str
     interval: Duration
     seed: int
-    labels: Path
-    roads: Path
-    threads: int
 
 
-# Their values may hold commas, so each is given on its own.
-_REPEATED = {"where", "method"}
+class _Streaming(TypedDict, total=False):
+    lateness: Duration
+    warm_up: Duration
 
 
-def check_keywords(options: Mapping[str, object], *known: type) -> None:
-    """For calls that take only some of a command's options."""
-    for name in options:
-        if not any(name in kind.__annotations__ for kind in known):
-            raise TypeError(f"unexpected keyword {name}=")
+class _Scoring(TypedDict, total=False):
+    model: Path
 
 
-def as_arguments(options: Mapping[str, object]) -> list[str]:
-    """`gap=timedelta(minutes=5)` becomes `--gap=300.0s`."""
-    words = []
-    for name, value in options.items():
-        option = "--" + name.rstrip("_").replace("_", "-")
-        if isinstance(value, bool | np.bool_):
-            words += [option] if value else []
-        elif isinstance(value, list | tuple | np.ndarray):
-            parts = [as_text(part) for part in value]
-            words += [
-                f"{option}={part}"
-                for part in (parts if name in _REPEATED or not parts else [",".join(parts)])
-            ]
-        elif value is not None:
-            words.append(f"{option}={as_text(value)}")
-    return words
+class Trips(_TableOutputs, _Cutting, _Columns, _Reading, _Threads): ...
 
 
-def as_text(value: object) -> str:
-    match value:
-        case timedelta():
-            return f"{value.total_seconds()}s"
-        case np.timedelta64():
-            return f"{value / np.timedelta64(1, 's')}s"
-        case date():
-            return value.isoformat()
-        case tzinfo():
-            return str(value).removeprefix("UTC") or "UTC"
-        case range():
-            return f"{value.start}..{value.stop - 1}"
-        case os.PathLike():
-            return os.fsdecode(value)
-        case _:
-            return str(value)
+class Outliers(
+    _TableOutputs,
+    _MapOutput,
+    _Outliers,
+    _Flags,
+    _Published,
+    _Featuring,
+    _Groups,
+    _Cutting,
+    _Columns,
+    _Reading,
+    _Threads,
+): ...
+
+
+class Corridors(
+    _TableOutputs, _MapOutput, _Corridors, _Drawing, _Clustering, _Columns, _Reading, _Threads
+): ...
+
+
+class Features(_TableOutputs, _Features, _Featuring, _Groups, _Cutting, _Columns, _Reading, _Threads): ...
+
+
+class Routes(_TableOutputs, _MapOutput, _Routes, _Groups, _Cutting, _Columns, _Reading, _Threads): ...
+
+
+class Classify(_Classify, _TableOutputs, _Groups, _Cutting, _Columns, _Reading, _Threads): ...
+
+
+class Similar(_Similar, _TableOutputs, _Groups, _Cutting, _Columns, _Reading, _Threads): ...
+
+
+class Inject(_Inject, _TableOutputs, _Groups, _Cutting, _Columns, _Reading, _Threads): ...
+
+
+class Evaluate(
+    _Evaluate, _TableOutputs, _Published, _Featuring, _Groups, _Cutting, _Columns, _Reading, _Threads
+): ...
+
+
+class Simulate(_Simulate, _Threads): ...
+
+
+class Cutting(_Cutting, _Columns, _Reading): ...
+
+
+class GroupedInput(_Groups, _Cutting, _Columns, _Reading): ...
+
+
+class Featuring(_Featuring): ...
+
+
+class Streaming(_Streaming, _Clustering, _Columns, _Reading): ...
+
+
+class Drawing(_Drawing): ...
+
+
+class Scoring(_Scoring, _Flags, _Groups, _Cutting, _Columns, _Reading): ...
+
+
+class Summing(_Drawing, _Clustering, _Columns, _Reading): ...

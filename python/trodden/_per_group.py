@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 from sklearn.base import clone
 
 from . import _native
-from ._options import as_arguments
+from ._values import as_settings
 
 
 class PerGroup:
     def __init__(self, detector: Any, scored: _native.Products, options: Mapping[str, object]) -> None:
-        self._features = _native.FeatureModel.of_groups(scored, as_arguments(options))
+        self._features = _native.FeatureModel.of_groups(scored, as_settings(options))
         self._fitted: dict[int, tuple[Any, float, float]] = {}
         self.own_scores = np.full(len(scored.scores), np.nan)
         groups, refusals = list(self._groups(scored)), []

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from . import _native
 from ._inputs import Shape
-from ._options import as_text
+from ._values import as_text
 
 _ROLE_OF_COLUMN = {"object": "object", "trip": "trip", "typical_trip": "trip"}
 

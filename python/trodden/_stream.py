@@ -9,11 +9,11 @@ import pyarrow as pa
 
 from . import _native, _options
 from ._inputs import HEAD_ROWS, Shape, as_input, copy_of_head, table_of_records
-from ._options import as_arguments, check_keywords
 from ._results import Restorer
+from ._values import as_settings, check_keywords
 
-# Single fixes are handed over in lots, which changes no result.
-_LOT_ROWS = 4096
+# Single fixes are handed over in batches, which changes no result.
+_BATCH_ROWS = 4096
 
 
 class StreamClusterer:
@@ -27,7 +27,7 @@ class StreamClusterer:
 
     def __init__(self, **options: Unpack[_options.Streaming]) -> None:
         check_keywords(options, _options.Streaming)
-        _native.Clusterer.check(as_arguments(options))
+        _native.Clusterer.check(as_settings(options))
         self.options = options
         self._engine: _native.Clusterer | None = None
         self._shape = Shape()
@@ -36,7 +36,7 @@ class StreamClusterer:
     def learn_one(self, x: Mapping[str, Any]) -> None:
         """Takes one fix, such as `{"object": "a", "time": 1700000000, "lon": 9.1, "lat": 48.7}`."""
         self._rows.append(dict(x))
-        if len(self._rows) >= (_LOT_ROWS if self._engine else HEAD_ROWS):
+        if len(self._rows) >= (_BATCH_ROWS if self._engine else HEAD_ROWS):
             self._flush()
 
     def learn_many(self, X: Any) -> None:
@@ -63,18 +63,11 @@ class StreamClusterer:
         self._flush()
         if self._engine is None:
             raise ValueError("it has learned no fix yet")
-        return self._engine, self._engine.corridors(
-            as_arguments(
-                {
-                    "timezone": self.options.get("timezone") or self._shape.zone(self._engine.roles.get("time")),
-                    **options,
-                }
-            )
-        )
+        return self._engine, self._engine.corridors(as_settings(options))
 
     def _learn(self, rows: pa.Table, told: Mapping[str, object], *, sort: bool) -> None:
         if self._engine is None:
-            self._engine = _native.Clusterer(as_arguments({**told, **self.options}), copy_of_head(rows))
+            self._engine = _native.Clusterer(as_settings({**told, **self.options}), copy_of_head(rows))
         for topic, warning in self._engine.learn(rows, sort):
             if topic not in self._warned_of:
                 self._warned_of |= {topic}

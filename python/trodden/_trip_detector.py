@@ -12,7 +12,12 @@ from . import _native, _options
 from ._detector import Detector, check_contamination, threshold_of
 from ._inputs import is_lines
 from ._per_group import PerGroup
-from ._run import MEMORY, Run
+from ._run import Run
+from ._values import Path, check_keywords
+
+
+class Detecting(_options.GroupedInput, _options.Featuring): ...
+
 
 _FEATURE_KEYWORDS = _options.Featuring.__annotations__.keys()
 # A model brings its own groups.
@@ -42,9 +47,9 @@ class TripDetector(BaseEstimator):  # type: ignore[misc]
         detector: Any = None,
         *,
         contamination: float | None = None,
-        **options: Unpack[_options.Detecting],
+        **options: Unpack[Detecting],
     ) -> None:
-        _options.check_keywords(options, _options.Detecting)
+        check_keywords(options, Detecting)
         self.detector = detector
         self.contamination = contamination
         self._options: dict[str, Any] = dict(options)
@@ -53,9 +58,7 @@ class TripDetector(BaseEstimator):  # type: ignore[misc]
         return dict(super().get_params(deep)) | self._options
 
     def set_params(self, **params: Any) -> Self:
-        self._options |= {
-            name: params.pop(name) for name in _options.Detecting.__annotations__.keys() & params
-        }
+        self._options |= {name: params.pop(name) for name in Detecting.__annotations__.keys() & params}
         super().set_params(**params)
         return self
 
@@ -65,7 +68,7 @@ class TripDetector(BaseEstimator):  # type: ignore[misc]
         if featuring and self.detector is None:
             raise ValueError(f"{next(iter(featuring))}= is for another detector; choose one, such as 'lof'")
         learning = {name: value for name, value in self._options.items() if name not in featuring}
-        run = Run.of("outliers", X, learning | {"save_model": MEMORY})
+        run = Run.of("outliers", X, learning | {"save_model": True})
         assert run.products.model is not None
         self.model_: _native.Model = run.products.model
         self._per_group = None
@@ -102,15 +105,15 @@ class TripDetector(BaseEstimator):  # type: ignore[misc]
         ranked = pa.Table.from_batches(run.products.tables["output"])
         return run.restorer.frame(ranked.take(np.argsort(run.products.ranking)).combine_chunks().to_batches())
 
-    def save(self, path: _options.Path) -> None:
+    def save(self, path: Path) -> None:
         """Writes the file of `--save-model`. It holds real locations."""
         self._require_default("has a model file; pickle this one")
         self.model_.save(path)
 
     @classmethod
-    def load(cls, path: _options.Path, **options: Unpack[_options.Cutting]) -> Self:
+    def load(cls, path: Path, **options: Unpack[_options.Cutting]) -> Self:
         """Reads such a file. `options` say how to read the trips to come."""
-        _options.check_keywords(options, _options.Cutting)
+        check_keywords(options, _options.Cutting)
         loaded = cls(**options)
         loaded.model_, loaded._per_group = _native.Model.load(path), None
         loaded.threshold_ = loaded.model_.threshold
@@ -126,7 +129,7 @@ class TripDetector(BaseEstimator):  # type: ignore[misc]
         options = {name: value for name, value in self._options.items() if name in _KEYWORDS_FOR_NEW_TRIPS}
         if is_lines(X):
             options.setdefault("crs", "planar" if self.model_.is_planar else "EPSG:4326")
-        return Run.of("outliers", X, options | {"model": MEMORY}, self.model_)
+        return Run.of("outliers", X, options | {"model": self.model_})
 
 
 def _in_order_of(X: Any, run: Run, scores: NDArray[np.float64]) -> NDArray[np.float64]:

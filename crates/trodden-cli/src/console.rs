@@ -1,20 +1,17 @@
-//! All that the user sees besides results: notes, warnings and the progress bar, on stderr. Inside
-//! another program, they go to that.
+//! All that the user sees besides results: notes, warnings and the progress bar, on stderr.
 
 use std::{
     fmt::Display,
     io::{self, Write},
-    sync::{
-        Mutex, PoisonError,
-        atomic::{AtomicBool, Ordering},
-    },
+    sync::atomic::{AtomicBool, Ordering},
     time::{Duration, Instant},
 };
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use trodden::Progress;
+use trodden_pipeline::{Level, Listener, Note};
 
-use crate::{Embedding, Products, signals::Signals};
+use crate::signals::Signals;
 
 /// Work that is over sooner shows no bar.
 const PATIENCE: Duration = Duration::from_millis(400);
@@ -25,59 +22,24 @@ pub(crate) struct Console {
     bar: ProgressBar,
     bar_shown: AtomicBool,
     pub signals: Signals,
-    pub embedding: Option<Embedding>,
-    products: Mutex<Products>,
 }
 
 impl Console {
-    pub fn new(quiet: bool) -> Self {
+    pub fn new(quiet: bool, signals: Signals) -> Self {
         let style = ProgressStyle::with_template("{msg:16} {bar:32} {percent:>3}%  {elapsed}");
         let bar = ProgressBar::hidden().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-        Self {
-            quiet,
-            started: Instant::now(),
-            bar,
-            bar_shown: AtomicBool::new(false),
-            signals: Signals::default(),
-            embedding: None,
-            products: Mutex::default(),
-        }
-    }
-
-    pub fn embedded(embedding: Embedding) -> Self {
-        let mut console = Self::new(true);
-        console.embedding = Some(embedding);
-        console
-    }
-
-    /// Adds to what the embedding program gets, if there is one.
-    pub fn hand_back(&self, add: impl FnOnce(&mut Products)) {
-        if self.embedding.is_some() {
-            add(&mut self.products.lock().unwrap_or_else(PoisonError::into_inner));
-        }
-    }
-
-    pub fn into_products(self) -> Products {
-        std::mem::take(&mut self.products.lock().unwrap_or_else(PoisonError::into_inner))
-    }
-
-    pub fn check_cancelled(&self) -> trodden::Result<()> {
-        self.embedding.as_ref().map_or(Ok(()), Embedding::check_cancelled)
+        Self { quiet, started: Instant::now(), bar, bar_shown: AtomicBool::new(false), signals }
     }
 
     /// Says what was found or decided.
     pub fn note(&self, text: impl Display) {
-        self.hand_back(|products| products.notes.push(text.to_string()));
         if !self.quiet {
             self.print(text);
         }
     }
 
     pub fn warn(&self, text: impl Display) {
-        self.hand_back(|products| products.warnings.push(text.to_string()));
-        if self.embedding.is_none() {
-            self.print(format_args!("warning: {text}"));
-        }
+        self.print(format_args!("warning: {text}"));
     }
 
     pub fn fail(&self, text: impl Display) {
@@ -117,22 +79,29 @@ impl Progress for Console {
             self.bar.set_draw_target(ProgressDrawTarget::stderr());
         }
         self.bar.inc(done);
-        self.check_cancelled()
+        Ok(())
+    }
+}
+
+impl Listener for Console {
+    fn hear(&self, note: &Note) {
+        match note.level {
+            Level::Note => self.note(&note.message),
+            Level::Warning => self.warn(&note.message),
+        }
+    }
+
+    /// A signal waits for `write`, so that it leaves no unfinished file behind.
+    fn undisturbed(
+        &self,
+        write: &mut dyn FnMut(&AtomicBool) -> trodden_pipeline::Result<()>,
+    ) -> trodden_pipeline::Result<()> {
+        let (written, was_interrupted) = self.signals.held(write);
+        written.and(if was_interrupted { Err(trodden::Error::Cancelled.into()) } else { Ok(()) })
     }
 }
 
 /// Text from a file, with nothing left in it that a terminal would obey.
 pub(crate) fn printable(text: &str) -> String {
     text.chars().map(|c| if c.is_control() { '\u{fffd}' } else { c }).collect()
-}
-
-/// A count with its noun: `1 trip`, `11,219,955 rows`.
-pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
-    let count = count.try_into().unwrap_or(u64::MAX);
-    let ending = match (count, noun.ends_with(['x', 's'])) {
-        (1, _) => "",
-        (_, true) => "es",
-        (_, false) => "s",
-    };
-    format!("{} {noun}{ending}", indicatif::HumanCount(count))
 }

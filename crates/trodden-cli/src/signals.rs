@@ -1,7 +1,7 @@
 //! Ctrl-C and SIGTERM end the program at once, but for the moments in which it has something to put in order.
 
 use std::{
-    io::{self, Write},
+    io,
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
@@ -37,22 +37,5 @@ impl Signals {
         let outcome = work(&self.caught);
         self.ends_at_once.store(true, Ordering::SeqCst);
         (outcome, self.caught.swap(false, Ordering::SeqCst))
-    }
-}
-
-/// A writer that fails once a flag is set, so that its unfinished file is removed.
-pub(crate) struct Interruptible<'a>(pub &'a mut (dyn Write + Send), pub &'a AtomicBool);
-
-impl Write for Interruptible<'_> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.1.load(Ordering::Relaxed) {
-            Err(io::Error::other("interrupted"))
-        } else {
-            self.0.write(bytes)
-        }
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
     }
 }

@@ -5,7 +5,10 @@
 
 use std::{error::Error, time::Instant};
 
-use trodden::{Partition, Policy, Silent, Stream, StreamOptions, StreamRules};
+use trodden::{
+    Silent,
+    corridors::{Partition, Policy, Stream, StreamOptions, StreamRules},
+};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let [_, path, policy, radius, life] = &std::env::args().collect::<Vec<_>>()[..] else {
@@ -16,12 +19,14 @@ fn main() -> Result<(), Box<dyn Error>> {
         "window" => Policy::Window,
         _ => Policy::Forever,
     };
-    let (radius, life) = (Some(radius.parse()?), Some(life.parse()?));
+    let radius = Some(radius.parse()?);
+    let life = Some(life.parse()?);
     let options =
         StreamOptions { radius, life, policy, partition: Partition::Steps, ..StreamOptions::default() };
     let fixes = trodden_io::read(&[path.into()], &trodden_io::ReadOptions::default(), &Silent)?.fixes;
     let empty = Stream::new(StreamRules::derive(&fixes, &options));
-    let (mut stream, mut best_s) = (empty.clone(), f64::INFINITY);
+    let mut stream = empty.clone();
+    let mut best_s = f64::INFINITY;
     for copy in vec![fixes.clone(); 7] {
         stream = empty.clone();
         let started = Instant::now();

@@ -3,8 +3,12 @@
 use std::{error::Error, hint::black_box, time::Instant};
 
 use trodden::{
-    FeatureOptions, Form, GroupOptions, Grouped, Grouping, MethodOptions, MiPo, Silent, TripOptions,
-    tabular::{DetectorOptions, Smoothing},
+    Silent, TripOptions,
+    groups::Grouping,
+    mipo::{
+        FeatureOptions, Form, GroupOptions, Grouped, MethodOptions, MiPo,
+        tabular::{DetectorOptions, Smoothing},
+    },
 };
 
 const BINS: usize = 25;
@@ -33,7 +37,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("{}", best_seconds(|| polar.iter().map(|trip| mipo.of_polar(trip, 1.0)).collect::<Vec<_>>()));
     println!("{}", best_seconds(|| grouped.features(&features, false)));
     for name in ["lof", "ibat", "iboat", "rapidlof", "atdc"] {
-        let (scorer, cell) = (name.parse()?, "200m".parse()?);
+        let scorer = name.parse()?;
+        let cell = "200m".parse()?;
         let method = MethodOptions {
             scorer,
             features,

@@ -22,6 +22,9 @@ pub enum Error {
         /// The cause and the remedy.
         problem: Message,
     },
+    /// The rows were read, but cannot give what is asked of them.
+    #[error("{0}")]
+    Data(Message),
     /// An option cannot be used.
     #[error("{0}")]
     Option(Message),
@@ -35,9 +38,14 @@ impl Error {
     pub fn message(&self) -> Message {
         match self {
             Self::Input { place, problem } => message!["{place}: ", problem.clone()],
-            Self::Option(problem) => problem.clone(),
+            Self::Data(problem) | Self::Option(problem) => problem.clone(),
             Self::Io { .. } | Self::Core(_) => self.to_string().into(),
         }
+    }
+
+    /// Whether the options are at fault, and not the input or the machine.
+    pub fn is_wrong_usage(&self) -> bool {
+        matches!(self, Self::Option(_) | Self::Core(trodden::Error::Invalid { .. }))
     }
 
     pub(crate) fn input(place: impl std::fmt::Display, problem: impl Into<Message>) -> Self {
@@ -50,4 +58,4 @@ impl Error {
 }
 
 /// A result whose error is this crate's [`Error`].
-pub type Result<T> = std::result::Result<T, Error>;
+pub type Result<T, Failure = Error> = std::result::Result<T, Failure>;

@@ -3,13 +3,13 @@
 //! [`read`] turns files into [`trodden::Fixes`]. The functions of [`tables`] lay results out as a
 //! [`Table`], which an [`Output`] writes in any [`TableFormat`].
 
+pub mod distributed;
 mod error;
 mod losses;
 mod message;
 mod model;
 mod read;
 mod records;
-pub mod sharded;
 mod stored;
 mod summary;
 pub mod tables;

@@ -1,6 +1,6 @@
 //! Says when so many rows were dropped that the input was probably misread.
 
-use trodden::{DropReason, Dropped};
+use trodden::tracks::{DropReason, Dropped};
 
 use crate::{Message, message, option};
 

@@ -18,19 +18,19 @@ enum Part {
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct OptionMention {
     /// In lower case with hyphens, such as `time-format`.
-    pub name: &'static str,
+    pub name: String,
     /// The value that the message suggests.
     pub value: Option<String>,
 }
 
 /// Names an option in a [`message!`](crate::message!).
-pub fn option(name: &'static str) -> OptionMention {
-    OptionMention { name, value: None }
+pub fn option(name: &str) -> OptionMention {
+    OptionMention { name: name.to_owned(), value: None }
 }
 
 /// Names an option with a value in a [`message!`](crate::message!).
-pub fn setting(name: &'static str, value: impl fmt::Display) -> OptionMention {
-    OptionMention { name, value: Some(value.to_string()) }
+pub fn setting(name: &str, value: impl fmt::Display) -> OptionMention {
+    OptionMention { name: name.to_owned(), value: Some(value.to_string()) }
 }
 
 /// Joins format strings, options and other messages into a [`Message`].

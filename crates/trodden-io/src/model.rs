@@ -26,7 +26,7 @@ impl SavedModel {
 
 impl Stored for SavedModel {
     const NOUN: &str = "model";
-    const REMEDY: &str = "copy it again, or make a new one with --save-model";
+    const REMEDY: &str = "copy it again, or save a new one";
     const MAGIC: [u8; 8] = *b"TRODDENM";
     type Format1 = records::SavedModelV1;
 }

@@ -46,7 +46,8 @@ pub trait Stored: Recorded<Record: Serialize + DeserializeOwned> {
     /// # Errors
     /// If it is of another kind, damaged, or from a later release.
     fn from_bytes(bytes: &[u8], name: &str) -> Result<Self> {
-        let (noun, known) = (Self::NOUN, Self::VERSION);
+        let noun = Self::NOUN;
+        let known = Self::VERSION;
         let damaged = || Error::input(name, format!("the {noun} is damaged or cut off; {}", Self::REMEDY));
         if !Self::MAGIC.starts_with(&bytes[..bytes.len().min(8)]) {
             return Err(Error::input(name, format!("it is not a Trodden {noun}")));
@@ -85,7 +86,8 @@ pub trait Stored: Recorded<Record: Serialize + DeserializeOwned> {
     /// # Errors
     /// If it cannot be read, or as [`Self::from_bytes`] does.
     fn load(path: &Path) -> Result<Self> {
-        let (name, mut bytes) = (path.display().to_string(), Vec::new());
+        let name = path.display().to_string();
+        let mut bytes = Vec::new();
         let mut read = || {
             let mut file = File::open(path)?;
             (&file).take(8).read_to_end(&mut bytes)?;

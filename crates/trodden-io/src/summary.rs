@@ -5,9 +5,12 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 use trodden::{
-    CorridorOptions, Corridors, FeatureOptions, Form, GroupOptions, Grouping, Length, OutlierOptions,
-    Outliers, Period, Scorer, Space, SpeedLimit, Stream, StreamRules, Tally, TraclusOptions, TripRules,
-    Trips, WatchOptions, sharded::Account,
+    CorridorOptions, Corridors, Length, OutlierOptions, Outliers, Period, Space, Trips, WatchOptions,
+    corridors::{Stream, StreamRules, Tally, TraclusOptions},
+    distributed::Account,
+    groups::Grouping,
+    mipo::{FeatureOptions, Form, GroupOptions, Scorer},
+    tracks::{SpeedLimit, TripRules},
 };
 
 /// What `--summary` writes. A parameter that is `null` was switched off.
@@ -22,18 +25,30 @@ pub struct Summary {
     parameters: Map<String, Value>,
 }
 
+impl Default for Summary {
+    /// That of a run with no input.
+    fn default() -> Self {
+        Self {
+            version: env!("CARGO_PKG_VERSION"),
+            rows_read: 0,
+            rows_used: 0,
+            rows_dropped: Map::new(),
+            counts: Map::new(),
+            parameters: Map::new(),
+        }
+    }
+}
+
 impl Summary {
     fn new(Account { used, dropped, .. }: Account, space: Space, limit: Option<SpeedLimit>) -> Self {
         let summary = Self {
-            version: env!("CARGO_PKG_VERSION"),
             rows_read: used + dropped.total(),
             rows_used: used,
             rows_dropped: dropped
                 .iter()
                 .map(|(reason, rows)| (reason.name().to_owned(), rows.into()))
                 .collect(),
-            counts: Map::new(),
-            parameters: Map::new(),
+            ..Self::default()
         };
         let parameters = json!({
             "coordinates": space.name(),

@@ -6,7 +6,8 @@ use jiff::{
     tz::TimeZone,
 };
 use trodden::{
-    Fixes, Strata, Time, Trips,
+    Fixes, Time, Trips,
+    groups::Strata,
     stored::{Damaged, Recorded},
 };
 

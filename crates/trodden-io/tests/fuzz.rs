@@ -10,8 +10,9 @@ use std::{fmt::Write, panic::AssertUnwindSafe};
 use rand::{RngExt, SeedableRng, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
 use trodden::{
-    CorridorOptions, Model, OutlierOptions, Silent, Stream, StreamOptions, StreamRules, TripOptions, Trips,
-    Watch, WatchOptions, find_outliers, find_trips,
+    CorridorOptions, Model, OutlierOptions, Silent, TripOptions, Trips, Watch, WatchOptions,
+    corridors::{Stream, StreamOptions, StreamRules},
+    find_outliers, find_trips,
 };
 use trodden_io::{LineDecoder, ReadOptions, SavedModel, Stored, TableFormat, tables};
 
@@ -99,7 +100,8 @@ fn trips() -> Trips {
 /// Gives `check` mutants of `original`, and keeps the first that it fails on.
 fn fuzz(name: &str, original: &[u8], check: impl Fn(&[u8])) {
     for seed in 0..std::env::var("TRODDEN_FUZZ_ROUNDS").map_or(200, |rounds| rounds.parse().unwrap()) {
-        let (mut random, mut bytes) = (ChaCha8Rng::seed_from_u64(seed), original.to_vec());
+        let mut random = ChaCha8Rng::seed_from_u64(seed);
+        let mut bytes = original.to_vec();
         for _ in 0..random.random_range(1..6) {
             let start = random.random_range(0..bytes.len().max(1)).min(bytes.len());
             let end = bytes.len().min(start + [0, 1, 1, 4, 12, 300].choose(&mut random).unwrap());
@@ -139,10 +141,8 @@ fn any_file_is_refused_or_goes_through_both_engines_with_every_row_counted() {
             tables::outliers(&trips, &outliers, None, &[])
                 .write(TableFormat::GeoJson, &mut Vec::new())
                 .unwrap();
-            let (rows, mut stream) = (
-                input.rows_read(),
-                Stream::new(StreamRules::derive(&input.fixes, &StreamOptions::default())),
-            );
+            let rows = input.rows_read();
+            let mut stream = Stream::new(StreamRules::derive(&input.fixes, &StreamOptions::default()));
             stream.push(input.fixes, &Silent).unwrap();
             stream.finish();
             assert_eq!(stream.rows_used() + stream.dropped().total(), rows);
@@ -167,7 +167,8 @@ fn no_line_stops_a_feed() {
         fuzz(&format!("feed.{extension}"), &original.repeat(6), |bytes| {
             drop(LineDecoder::new(bytes, "feed", &ReadOptions::default()));
             let watch = watched(&decoder, bytes);
-            let (rows, stream) = (watch.standing().read(), watch.finish().stream);
+            let rows = watch.standing().read();
+            let stream = watch.finish().stream;
             assert_eq!(stream.rows_used() + stream.dropped().total(), rows);
         });
     }

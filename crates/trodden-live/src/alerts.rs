@@ -3,7 +3,10 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use serde_json::{Map, Value, json};
-use trodden::{Findings, Length, Point, Silent, Space, Straying, Time, Trips, record};
+use trodden::{
+    Length, Point, Silent, Space, Time, Trips, record,
+    watch::{Findings, Straying},
+};
 use trodden_io::{SavedModel, rfc3339, tables};
 
 use crate::{Result, records::v2};
@@ -61,7 +64,8 @@ impl Alerter {
         let strata = within.as_ref().map(|within| within.strata_of_some(trips));
         let outliers = model.score(trips, strata.as_ref(), None, &Silent).map_err(trodden_io::Error::from)?;
         *self.counts.entry(TRIPS_SCORED.to_owned()).or_default() += outliers.scored() as u64;
-        let (table, flagged) = (tables::outliers(trips, &outliers, strata.as_ref(), &[]), outliers.flagged());
+        let table = tables::outliers(trips, &outliers, strata.as_ref(), &[]);
+        let flagged = outliers.flagged();
         for row in 0..if self.all_trips { trips.len() } else { flagged } {
             let trip = trips.get(outliers.ranking()[row] as usize);
             let mut facts: Map<String, Value> = serde_json::from_str(&table.record(row)).unwrap_or_default();

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant, SystemTime};
 
-use trodden::{DropReason, Period, Standing};
+use trodden::{Period, tracks::DropReason, watch::Standing};
 
 /// A feed is silent after its lateness with no row, and at least this long.
 const LEAST_SILENCE: Duration = Duration::from_mins(1);
@@ -112,7 +112,7 @@ impl Health {
 
 #[cfg(test)]
 mod tests {
-    use trodden::{Dropped, Time};
+    use trodden::{Time, tracks::Dropped};
 
     use super::*;
 

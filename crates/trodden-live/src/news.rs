@@ -2,7 +2,11 @@
 
 use std::net::SocketAddr;
 
-use trodden::{DropReason, Findings, Rewind, Watch, WatchOptions};
+use trodden::{
+    Watch, WatchOptions,
+    tracks::DropReason,
+    watch::{Findings, Rewind},
+};
 use trodden_io::{Decoded, rfc3339};
 
 use crate::{health::Condition, reader::Reader};
@@ -132,7 +136,7 @@ impl<'a> News<'a> {
         }
     }
 
-    pub fn of_dropped(&mut self, dropped: &trodden::Dropped) {
+    pub fn of_dropped(&mut self, dropped: &trodden::tracks::Dropped) {
         for (place, reason) in WARNED_OF.into_iter().enumerate() {
             let rows = dropped.count(reason);
             if !is_milestone(rows, self.dropped[place]) {

@@ -8,7 +8,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use trodden::{CorridorOptions, Findings, Finished, Space, Stream, Watch, WatchOptions};
+use trodden::{
+    CorridorOptions, Space, Watch, WatchOptions,
+    corridors::Stream,
+    watch::{Findings, Finished},
+};
 use trodden_io::{ReadOptions, SavedModel, Summary};
 
 use crate::{
@@ -34,7 +38,7 @@ pub struct SessionOptions {
     /// How those are summed up. The rules for trips come from the model.
     pub watching: WatchOptions,
     /// The names of those options that the user has set. The others keep the values of a checkpoint.
-    pub given: Vec<&'static str>,
+    pub given: Vec<String>,
     /// How corridors are drawn.
     pub drawing: CorridorOptions,
     /// What finished trips are scored by.
@@ -103,7 +107,7 @@ impl<'a> Session<'a> {
         let is_resumed = stored.is_some();
         let checkpoint = stored.unwrap_or_else(|| Checkpoint::empty(watching));
         let mut watch = checkpoint.watch.into_owned();
-        watch.resume_with(&watching, |name| options.given.contains(&name)).map_err(|option| {
+        watch.resume_with(&watching, |name| options.given.iter().any(|given| given == name)).map_err(|option| {
             Error::usage(format!("the checkpoint was made with another --{option}; leave the option out, or choose a new --state"))
         })?;
         let name = options.source.name();

@@ -60,7 +60,8 @@ fn span<'a>(corridors: impl Iterator<Item = &'a Corridor>) -> Option<(Time, Time
     let (mut firsts, mut lasts): (Vec<Time>, Vec<Time>) = ends.map(|[first, last]| (first, last)).unzip();
     firsts.sort_unstable();
     lasts.sort_unstable();
-    let (early, late) = (*firsts.get(firsts.len() / 10)?, lasts[lasts.len() - 1 - lasts.len() / 10]);
+    let early = *firsts.get(firsts.len() / 10)?;
+    let late = lasts[lasts.len() - 1 - lasts.len() / 10];
     let is_near = |time: &Time| {
         time.seconds_since(early).abs().min(time.seconds_since(late).abs()) <= 2.0 * late.seconds_since(early)
     };
@@ -78,7 +79,8 @@ fn periods(corridor: &Corridor, (first, last): (Time, Time)) -> [u16; PERIODS] {
     };
     std::array::from_fn(|period| {
         let inside = corridor.timeline.iter().map(|(slot, share)| {
-            let (start, end) = (place(*slot.start()), place(*slot.end()) + 1e-6);
+            let start = place(*slot.start());
+            let end = place(*slot.end()) + 1e-6;
             share * (end.min(period as f64 + 1.0) - start.max(period as f64)).max(0.0) / (end - start)
         });
         (1000.0 * inside.sum::<f64>()).round() as u16

@@ -14,7 +14,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 use serde_json::value::RawValue;
-use trodden::{Fixes, Outliers, Route, Space, Trips};
+use trodden::{Fixes, Outliers, Space, Trips, mipo::Route};
 use trodden_io::{Summary, Table, tables::CorridorSet};
 
 pub use self::page::Tiles;
@@ -53,7 +53,8 @@ impl Report {
 
     fn on_grid(title: &str, fixes: &Fixes, tiles: Option<Tiles>, grid: Option<Quantiser>) -> Self {
         let (quantiser, backdrop) = Backdrop::of(fixes, grid);
-        let (space, tiles) = (fixes.space(), tiles.filter(|_| fixes.space() == Space::Geographic));
+        let space = fixes.space();
+        let tiles = tiles.filter(|_| fixes.space() == Space::Geographic);
         Self {
             title: title.to_owned(),
             space,

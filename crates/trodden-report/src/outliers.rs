@@ -67,7 +67,8 @@ impl OutliersPart {
         quantiser: Quantiser,
     ) -> Self {
         let index = |row: usize| outliers.ranking()[row] as usize;
-        let (mut rows, mut kinds) = (Vec::new(), BTreeMap::new());
+        let mut rows = Vec::new();
+        let mut kinds = BTreeMap::new();
         for row in 0..outliers.flagged().max(LEAST_TRIPS).min(trips.len()) {
             let of_its_kind = outliers.explanation(index(row)).map_or(0, |found| {
                 *kinds.entry(found.kind.name()).and_modify(|count| *count += 1).or_insert(1)

@@ -11,23 +11,7 @@ const HTML: &str = include_str!("../web/index.html");
 const STYLE: &str = include_str!("../web/style.css");
 const DECK: &str = include_str!("../web/vendor/deck.js");
 const LAND: &str = include_str!("../web/vendor/land.json");
-/// Each comes after those that it imports.
-const MODULES: [&str; 14] = [
-    include_str!("../web/data.js"),
-    include_str!("../web/dom.js"),
-    include_str!("../web/format.js"),
-    include_str!("../web/theme.js"),
-    include_str!("../web/projection.js"),
-    include_str!("../web/layers.js"),
-    include_str!("../web/map.js"),
-    include_str!("../web/charts.js"),
-    include_str!("../web/trips.js"),
-    include_str!("../web/corridors.js"),
-    include_str!("../web/routes.js"),
-    include_str!("../web/method.js"),
-    include_str!("../web/live.js"),
-    include_str!("../web/main.js"),
-];
+const SCRIPT: &str = include_str!("../web/vendor/page.js");
 
 /// The address of map tiles, such as `https://tiles.example.org/{z}/{x}/{y}.png`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -66,9 +50,6 @@ pub(crate) fn write(
     tiles: Option<&Tiles>,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    // A page from a file cannot import modules, so they become one. Their names do not clash.
-    let lines = MODULES.iter().flat_map(|module| module.split_inclusive('\n'));
-    let script: String = lines.filter(|line| !line.starts_with("import ")).collect();
     // With no `<` in it, no text can end the element that holds the data.
     let data = data.replace('<', "\\u003c");
     for (index, piece) in HTML.split("%%").enumerate() {
@@ -81,7 +62,7 @@ pub(crate) fn write(
             "data" => &data,
             "land" if with_land => LAND,
             "deck" => DECK,
-            "script" => &script,
+            "script" => SCRIPT,
             _ => "",
         };
         out.write_all(text.as_bytes())?;

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use serde_json::value::RawValue;
-use trodden::{Route, Trips};
+use trodden::{Trips, mipo::Route};
 use trodden_io::{Summary, tables};
 
 use crate::{geometry::Quantiser, record};
@@ -27,9 +27,8 @@ struct ListedRoute {
 
 impl RoutesPart {
     pub fn new(trips: &Trips, routes: &[Route], summary: &Summary, quantiser: Quantiser) -> Self {
-        let (table, line) = (tables::routes(routes, trips), |trip: usize, most| {
-            quantiser.line(trips.get(trip).positions, most)
-        });
+        let table = tables::routes(routes, trips);
+        let line = |trip: usize, most| quantiser.line(trips.get(trip).positions, most);
         let listed = |(row, route): (usize, &Route)| ListedRoute {
             row: record(&table, row),
             line: line(route.typical, TYPICAL_POINTS),

@@ -2,7 +2,7 @@
 
 use std::{error::Error, time::Instant};
 
-use trodden::tabular::{Detector, DetectorOptions, Matrix};
+use trodden::mipo::tabular::{Detector, DetectorOptions, Matrix};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let detector: Detector = std::env::args().nth(1).unwrap_or_default().parse()?;

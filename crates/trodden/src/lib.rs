@@ -6,7 +6,7 @@
 //! # Outliers
 //!
 //! ```
-//! use trodden::{Fixes, Kind, OutlierOptions, Point, Silent, Space, TripOptions, find_outliers, find_trips};
+//! use trodden::{Fixes, OutlierOptions, Point, Silent, Space, TripOptions, find_outliers, find_trips, outliers::Kind};
 //!
 //! // Twenty trips go 4 km east. The last one swings 1.5 km north on its way.
 //! let line = |north_m: f64| [(0.0, 0.0), (2000.0, north_m), (4000.0, 0.0)].map(|(x, y)| Point::new(x, y));
@@ -24,72 +24,49 @@
 //! # Corridors
 //!
 //! ```
-//! use trodden::{CorridorOptions, Silent, Stream, StreamOptions, StreamRules, simulate};
+//! use trodden::{CorridorOptions, Silent, corridors::StreamOptions, find_corridors, simulate};
 //!
 //! let scenario = simulate::Scenario { fares: 200, stands: 2, ..Default::default() };
 //! let (fixes, _) = simulate::Simulation::new(&scenario)?.into_fixes();
 //!
-//! let mut stream = Stream::new(StreamRules::derive(&fixes, &StreamOptions::default()));
-//! stream.push(fixes, &Silent)?;
-//! stream.finish();
-//! let there_and_back = stream.corridors(&CorridorOptions::default(), &Silent)?;
+//! let there_and_back = find_corridors(fixes, &StreamOptions::default(), &CorridorOptions::default(), &Silent)?;
 //! assert_eq!(there_and_back.all.len(), 2);
 //! # Ok::<(), trodden::Error>(())
 //! ```
 //!
-//! A [`Watch`] runs both engines on a feed that never ends, and whose fixes may be out of order.
+//! A [`Watch`] runs both engines on a feed that never ends, and whose fixes may be out of order. To go from a file
+//! to a result in one call, use the crate `trodden-pipeline`.
+//!
+//! # The modules
+//!
+//! Each imports only from those to its left.
+//!
+//! ```text
+//!                  ┌▶ groups ─▶ mipo ─▶ outliers ─┐
+//! base ─▶ tracks ──┤                              ├▶ watch, distributed
+//!                  └▶ corridors ──────────────────┘
+//! ```
 
-mod baselines;
-mod corridors;
-mod error;
-mod features;
-mod fixes;
-mod geo;
-mod grouped;
-mod groups;
-mod hash;
-mod live;
-mod micro;
-mod outliers;
-mod progress;
-mod reasons;
-mod segments;
-pub mod sharded;
+mod base;
+pub mod corridors;
+pub mod distributed;
+mod geo_types;
+pub mod groups;
+pub mod mipo;
+pub mod outliers;
 pub mod simulate;
-mod stats;
 pub mod stored;
-mod stream;
-pub mod tabular;
 #[cfg(test)]
 mod testing;
-mod time;
-mod traffic;
-mod trips;
-mod units;
+#[cfg(test)]
+mod tests;
+pub mod tracks;
+pub mod watch;
 
-pub use baselines::Baseline;
-pub use corridors::{
-    Corridor, CorridorIds, CorridorOptions, Corridors, Method, Passage, TraclusOptions, find_passages,
-    traclus,
+pub use self::{
+    base::{Error, Length, Period, Point, Progress, Result, Setting, Silent, Space, Speed, Time},
+    corridors::{Corridor, CorridorOptions, Corridors, find_corridors},
+    outliers::{Model, OutlierOptions, Outliers, find_outliers},
+    tracks::{Batch, Fix, Fixes, TrackId, Trip, TripOptions, Trips, find_trips},
+    watch::{Watch, WatchOptions},
 };
-pub use error::{Error, Result};
-pub use features::{FeatureModel, FeatureOptions, Form, MiPo};
-pub use fixes::{Batch, DropReason, Dropped, Fix, Fixes, Meter, TrackId};
-pub use geo::{Point, Space};
-pub use grouped::{
-    Alteration, Features, GroupOptions, Grouped, InjectOptions, Injected, MethodOptions, Prediction, Quality,
-    Route, Scorer,
-};
-pub use groups::{Grouping, Strata, Unscored};
-pub use live::{Findings, Finished, Rewind, Standing, Straying, Watch, WatchOptions};
-pub use micro::{Merging, Policy, Tally};
-pub use outliers::{
-    GroupView, Model, ObjectRecord, OutlierOptions, Outliers, Scored, Signals, Verdict, find_outliers,
-};
-pub use progress::{Progress, Silent};
-pub use reasons::{Explanation, Fault, Kind};
-pub use segments::Partition;
-pub use stream::{Stream, StreamOptions, StreamRules};
-pub use time::Time;
-pub use trips::{SpeedLimit, Stop, Trip, TripOptions, TripRules, Trips, cut_trips, find_trips};
-pub use units::{Length, Period, Setting, Speed};

@@ -3,11 +3,13 @@
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::{
-    Batch, Fix, Fixes, Point, Silent, Space, Stream, StreamOptions, StreamRules, Time, TrackId, TripOptions,
-    Trips, find_trips,
-    geo::Vec3,
-    segments::{Line, Segment},
+    base::{Point, Silent, Space, Time, geo::Vec3},
+    corridors::{
+        Stream, StreamOptions, StreamRules,
+        segments::{Line, Segment},
+    },
     stored::Recorded,
+    tracks::{Batch, Fix, Fixes, TrackId, TripOptions, Trips, find_trips},
 };
 
 /// Property tests that try the same `cases` on every run.

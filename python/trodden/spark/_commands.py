@@ -9,13 +9,12 @@ from pyspark.sql import functions as F
 
 from .. import _options
 from .._details import Details
-from .._native import InputError
+from .._values import check_keywords
 from ._ranks import ranked
 from ._run import Run
 
 Options = ParamSpec("Options")
 Outcome = tuple[DataFrame, dict[str, Any]]
-_LEARNING = ("source", "destination", "radius", "single_group", "either_direction", "within", "threshold")
 
 
 class Command(Generic[Options]):
@@ -35,22 +34,15 @@ class Command(Generic[Options]):
 
 def _checked(run: Run) -> dict[str, Any]:
     """The summary, unless it shows that the rows made no sense."""
-    summary = run.summary()
-    unreadable, dropped = summary["rows_dropped"].get("unreadable", 0), summary["rows_dropped"]
-    if summary["rows_used"] == 0 or 2 * unreadable > summary["rows_read"]:
-        reasons = ", ".join(f"{count:,} {reason.replace('_', ' ')}" for reason, count in dropped.items())
-        raise InputError(f"too few rows are usable (dropped: {reasons}); a local run on a sample says more")
-    if unreadable:
-        warnings.warn(f"{unreadable} of the rows could not be read", stacklevel=5)
-    for warning in run.job.warnings():
+    for warning in run.job.review():
         warnings.warn(warning, stacklevel=5)
-    return summary
+    return run.summary()
 
 
 @Command
 def trips(fixes: DataFrame, **options: Unpack[_options.Cutting]) -> Outcome:
     """Cleans the fixes and cuts them into trips. There is a row for each trip."""
-    _options.check_keywords(options, _options.Cutting)
+    check_keywords(options, _options.Cutting)
     with Run(fixes, options) as run:
         cut = run.keep(run.step("Cut", run.fixes_by_object()))
         run.conclude(cut, "CountTrips")
@@ -61,10 +53,8 @@ def trips(fixes: DataFrame, **options: Unpack[_options.Cutting]) -> Outcome:
 @Command
 def outliers(fixes: DataFrame, **options: Unpack[_options.Scoring]) -> Outcome:
     """Ranks the trips by how unusual they are, and says why. There is a row for each trip."""
-    _options.check_keywords(options, _options.Scoring)
+    check_keywords(options, _options.Scoring)
     has_model, top = options.get("model") is not None, options.get("top")
-    if has_model and (clashes := [name for name in _LEARNING if options.get(name)]):
-        raise ValueError(f"{clashes[0]}= cannot be used with model=")
     with Run(fixes, options) as run:
         parcels = run.keep(run.step("Cut", run.fixes_by_object()))
         run.conclude(parcels, "CountTrips" if has_model else "SampleEnds")
@@ -86,7 +76,7 @@ def outliers(fixes: DataFrame, **options: Unpack[_options.Scoring]) -> Outcome:
 @Command
 def corridors(fixes: DataFrame, **options: Unpack[_options.Summing]) -> Outcome:
     """Finds the corridors that many objects travel. There is a row for each."""
-    _options.check_keywords(options, _options.Summing)
+    check_keywords(options, _options.Summing)
     with Run(fixes, options, wants_corridors=True) as run:
         run.conclude(run.shuffled(run.step("Segment", run.fixes_by_object())), "Cluster")
         summary = _checked(run)

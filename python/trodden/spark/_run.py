@@ -13,14 +13,25 @@ from pyspark.sql.types import NumericType, TimestampNTZType, TimestampType
 
 from .. import _native
 from .._inputs import HEAD_ROWS
-from .._options import as_arguments, as_text
 from .._results import sources_of
+from .._values import as_settings, as_text
 
 _PARCELS = "key long, order long, sequence long, content binary"
 
 
 def column(name: str) -> Column:
     return F.col("`" + name.replace("`", "``") + "`")
+
+
+def _head_of(fixes: DataFrame) -> pa.Table:
+    """The first rows, with their times in the session's zone. Spark hands them over in UTC."""
+    head = fixes.limit(HEAD_ROWS).toArrow()
+    session_zone = fixes.sparkSession.conf.get("spark.sql.session.timeZone") or "UTC"
+    for place, field in enumerate(head.schema):
+        if pa.types.is_timestamp(field.type) and field.type.tz:
+            zoned = pa.timestamp(field.type.unit, _native.zone_name(session_zone))
+            head = head.set_column(place, field.name, head.column(place).cast(zoned))
+    return head
 
 
 class Run:
@@ -37,12 +48,10 @@ class Run:
         )
         self._kept: list[DataFrame] = []
         self._broadcasts: list[Any] = []
-        path = self._options.pop("model", None)
-        head, model = fixes.limit(HEAD_ROWS).toArrow(), None if path is None else _native.Model.load(path)
-        self.job = _native.Job(as_arguments(self._options), wants_corridors, head, model)
-        if "timezone" not in self._options and isinstance(self._type_of("time"), TimestampType):
-            zone = {"timezone": fixes.sparkSession.conf.get("spark.sql.session.timeZone")}
-            self.job = _native.Job(as_arguments(self._options | zone), wants_corridors, head, model)
+        # Executors cannot read the driver's files.
+        if "model" in self._options:
+            self._options["model"] = _native.Model.load(self._options["model"])
+        self.job = _native.Job(as_settings(self._options), wants_corridors, _head_of(fixes))
 
     def __enter__(self) -> "Run":
         return self

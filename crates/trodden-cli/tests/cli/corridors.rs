@@ -69,3 +69,27 @@ fn what_gives_no_corridor_says_why() {
     folder.refuse("corridors in.csv --radius 100km", 1, &["--radius"]);
     folder.refuse("corridors in.csv --from 2020-01-02 --until 2020-01-01", 2, &["before"]);
 }
+
+/// The summary works the rows used out from the other two counts, so here all three are counted by hand.
+#[test]
+fn corridors_and_watch_account_for_each_row_of_the_file() {
+    let voyage = |boat: u32| {
+        let row =
+            move |step: u32| format!("{boat},{},10.{step:03},50\n", 1_700_000_000 + 3600 * boat + 10 * step);
+        (0..100).map(row)
+    };
+    let mut rows: Vec<String> = (0..4).flat_map(voyage).collect();
+    rows.insert(150, rows[150].clone());
+    rows.insert(250, "2,1700007700,,\n2,soon,10,50\nlone,1700007700,11,51\n".to_owned());
+    let folder = Folder::with("in.csv", format!("object,time,lon,lat\n{}", rows.concat()));
+    for command in ["corridors", "watch"] {
+        let outcome = folder.run(&format!("{command} in.csv --radius 50m"));
+        let dropped =
+            ["repeated_time", "no_position", "unreadable", "lone_fix"].map(|reason| outcome.dropped(reason));
+        assert_eq!(
+            (outcome.count("rows_read"), outcome.count("rows_used"), dropped),
+            (404, 400, [1; 4]),
+            "{command}"
+        );
+    }
+}

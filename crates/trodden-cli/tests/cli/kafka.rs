@@ -41,7 +41,8 @@ fn produce(folder: &Folder, brokers: &str, partitions: i32, message: impl Fn(&[&
 
 #[test]
 fn partitions_merge_into_the_corridors_of_the_file_and_an_empty_one_holds_nothing_up() {
-    let (folder, cluster) = (with_feed(300), cluster(5));
+    let folder = with_feed(300);
+    let cluster = cluster(5);
     let brokers = cluster.bootstrap_servers();
     produce(&folder, &brokers, 4, |row| {
         format!(
@@ -62,7 +63,8 @@ fn partitions_merge_into_the_corridors_of_the_file_and_an_empty_one_holds_nothin
 
 #[test]
 fn kills_change_nothing() {
-    let (folder, cluster) = (with_feed(1500), cluster(3));
+    let folder = with_feed(1500);
+    let cluster = cluster(3);
     produce(&folder, &cluster.bootstrap_servers(), 3, |row| row.join(","));
     let watch = format!(
         "watch kafka://{}/fixes --stop-at-end {COLUMNS} --kafka max.partition.fetch.bytes=1000",
@@ -73,7 +75,8 @@ fn kills_change_nothing() {
 
 #[test]
 fn no_message_shows_a_secret() {
-    let (folder, cluster) = (Folder::with("typo.conf", "sasl.password hunter2=="), cluster(1));
+    let folder = Folder::with("typo.conf", "sasl.password hunter2==");
+    let cluster = cluster(1);
     let brokers = cluster.bootstrap_servers();
     for arguments in [
         format!("kafka://me:hunter2@{brokers}/fixes"),

@@ -10,10 +10,8 @@ fn two_routes() -> Folder {
     for trip in 0..60 {
         let (sign, side) = if trip < 40 { (1, "north") } else { (-1, "south") };
         for step in 0..=20 {
-            let (y, side) = (
-                sign * 8 * step * (20 - step) + trip * step * 7 % 11,
-                if trip % 10 == 0 { side } else { "" },
-            );
+            let y = sign * 8 * step * (20 - step) + trip * step * 7 % 11;
+            let side = if trip % 10 == 0 { side } else { "" };
             writeln!(text, "{trip},{},{y},{side}", 1000 + 200 * step).unwrap();
         }
     }

@@ -34,7 +34,8 @@ fn new_trips_are_scored_on_the_old_scale_with_the_old_rules() {
 
 #[test]
 fn a_foreign_damaged_or_newer_model_is_refused() {
-    let (folder, good) = (with_model(), include_bytes!("../stored/v1.model"));
+    let folder = with_model();
+    let good = include_bytes!("../stored/v1.model");
     let changed = |at: usize| [&good[..at], &[good[at] ^ 2], &good[at + 1..]].concat();
     let cases = [
         (changed(0), "not a Trodden model"),

@@ -64,7 +64,9 @@ fn the_labelled_routes_are_ranked_well() {
     let sets = "AiSq10D AiSq10DP AiSq10P AiSq5D AiSq5DP AiSq5P StSt10M StSt10R StSt5M StSt5R UnCh10M UnCh5M";
     let auc = |set: &str| {
         let outcome = Folder::new().run(&format!("outliers DATA/labelled-routes/{set}.csv.gz --keep label"));
-        let (mut outliers, mut normals, mut pairs_in_order) = (0.0, 0.0, 0.0);
+        let mut outliers = 0.0;
+        let mut normals = 0.0;
+        let mut pairs_in_order = 0.0;
         for label in outcome.numbers("label") {
             outliers += label;
             normals += 1.0 - label;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use indexmap::IndexSet;
-use trodden::{DropReason, Fixes};
+use trodden::{Fixes, tracks::DropReason};
 
 use super::{
     layout::Layout,
@@ -35,7 +35,7 @@ pub struct Input {
 impl Input {
     /// All rows, whether they gave a fix or not. A line in one row counts once for each position.
     pub fn rows_read(&self) -> u64 {
-        self.fixes.len() as u64 + self.fixes.dropped().total()
+        self.fixes.rows_read()
     }
 
     /// `everything` names all the files in a message.

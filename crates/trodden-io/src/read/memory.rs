@@ -1,7 +1,8 @@
 //! Tables that are in memory as Arrow.
 
 use arrow_array::RecordBatch;
-use arrow_schema::SchemaRef;
+use arrow_schema::{DataType, Field, SchemaRef};
+use jiff::tz::TimeZone;
 use rayon::prelude::*;
 use trodden::Progress;
 
@@ -16,6 +17,7 @@ use super::{
         chunk::Chunk,
         file::{FileRows, Numbering},
     },
+    values::time::zone::parse_timezone,
 };
 use crate::{Error, Result};
 
@@ -60,6 +62,17 @@ impl ArrowTable {
     /// Each row's values as the text that ids and kept columns have in results.
     pub fn as_text(&self) -> Vec<Vec<String>> {
         self.batches.iter().flat_map(sample_of).collect()
+    }
+
+    /// The zone of the column that `options` take the times from, if its type has one.
+    pub fn zone_of_times(&self, options: &ReadOptions) -> Option<TimeZone> {
+        let zone = |field: &Field| match field.data_type() {
+            DataType::Timestamp(_, Some(zone)) => parse_timezone(zone).ok(),
+            _ => None,
+        };
+        self.schema.fields().iter().find_map(|field| zone(field))?;
+        let layout = Layout::new(self.header(), &Origin::default(), options).ok()?;
+        zone(self.schema.field_with_name(&layout.names[layout.timing.time?]).ok()?)
     }
 
     pub(super) fn header(&self) -> Header {

@@ -1,4 +1,4 @@
-use trodden::{Corridor, Passage, Space, Trips};
+use trodden::{Corridor, Space, Trips, corridors::Passage};
 
 use super::trip_id;
 use crate::Table;

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use trodden::{Alteration, Features, Injected, Point, Prediction, Quality, Route, Space, Time, Trips};
+use trodden::{
+    Point, Space, Time, Trips,
+    mipo::{Alteration, Features, Injected, Prediction, Quality, Route},
+};
 
 use super::trips::{trip_columns, trip_id, with_attributes};
 use crate::Table;
@@ -47,15 +50,15 @@ pub fn route_members<'a>(routes: &[Route], trips: &'a Trips, kept: &[String]) ->
 
 /// A row for each trip, with its label if it got one.
 pub fn predictions<'a>(
-    found: &'a [Option<Prediction<'a>>],
+    found: &'a [Option<Prediction>],
     are_examples: &'a [bool],
     trips: &'a Trips,
     kept: &[String],
 ) -> Table<'a> {
     let table = trip_columns(trips, trips.len(), |row| row)
-        .text("label", |row| found[row].map_or("", |found| found.label))
-        .real("confidence", 4, |row| Some(found[row]?.confidence))
-        .real("distance_m", 1, |row| Some(found[row]?.distance_m))
+        .text("label", |row| found[row].as_ref().map_or("", |found| &found.label))
+        .real("confidence", 4, |row| Some(found[row].as_ref()?.confidence))
+        .real("distance_m", 1, |row| Some(found[row].as_ref()?.distance_m))
         .flag("example", |row| are_examples[row]);
     with_attributes(table, trips, kept, |row| row)
 }
@@ -86,7 +89,8 @@ pub fn injected_fixes<'a>(injected: &'a [Injected], trips: &'a Trips, kept: &[St
     let fix = || {
         let rows = Arc::clone(&rows);
         move |row: usize| -> (Time, Point) {
-            let (trip, fix) = (rows[row].0 as usize, rows[row].1 as usize);
+            let trip = rows[row].0 as usize;
+            let fix = rows[row].1 as usize;
             altered(trip).map_or_else(
                 || (trips.get(trip).times[fix], trips.get(trip).positions[fix]),
                 |one| one.fixes[fix],

@@ -1,6 +1,10 @@
 use std::borrow::Cow;
 
-use trodden::{Explanation, ObjectRecord, Outliers, Point, Scored, Signals, Strata, Trips, Unscored};
+use trodden::{
+    Outliers, Point, Trips,
+    groups::{Strata, Unscored},
+    outliers::{Explanation, ObjectRecord, Scored, Signals},
+};
 
 use super::trips::{trip_columns, trip_id, with_attributes};
 use crate::Table;
@@ -50,7 +54,8 @@ pub fn stretches<'a>(trips: &'a Trips, outliers: &'a Outliers) -> Table<'a> {
 
 /// Adds to rows in the order of the ranking.
 fn with_reasons<'a>(table: Table<'a>, outliers: &'a Outliers) -> Table<'a> {
-    let (index, flagged) = (|row: usize| outliers.ranking()[row] as usize, outliers.flagged());
+    let index = |row: usize| outliers.ranking()[row] as usize;
+    let flagged = outliers.flagged();
     let found = move |row: usize| if row < flagged { outliers.explanation(index(row)) } else { None };
     let unscored = move |row| outliers.verdicts()[index(row)].err();
     let fact = |field: fn(&Explanation) -> Option<f64>| move |row| found(row).and_then(field);

@@ -1,6 +1,7 @@
 use trodden::{
-    Fix, Meter, Point, Space,
+    Fix, Point, Space,
     simulate::{Fare, cab_name},
+    tracks::Meter,
 };
 
 use super::trips::derived_id;

@@ -26,7 +26,7 @@ pub(crate) use self::{parquet::PLANAR_MARK, table::Kind};
 use crate::{Error, Result};
 
 /// Rows that one thread formats at a time.
-const LOT_ROWS: usize = 4096;
+const CHUNK_ROWS: usize = 4096;
 
 /// The formats that results are written in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -100,12 +100,13 @@ impl<'a> TableWriter<'a> {
     /// # Errors
     /// If the output fails.
     pub fn write(&mut self, table: &Table<'_>) -> io::Result<()> {
-        let lots = table.lots(LOT_ROWS);
-        let (format, continues) = (self.format, self.has_rows);
+        let chunks = table.chunks(CHUNK_ROWS);
+        let format = self.format;
+        let continues = self.has_rows;
         self.has_rows |= table.rows() > 0;
         match &mut self.sink {
             Sink::Parquet(writer) => {
-                pipeline(&lots, |rows| parquet::batch(table, rows), |batch| writer.write(batch))
+                pipeline(&chunks, |rows| parquet::batch(table, rows), |batch| writer.write(batch))
             }
             Sink::Text(out) => {
                 let format_rows = |rows: Range<usize>| match format {
@@ -113,7 +114,7 @@ impl<'a> TableWriter<'a> {
                     TableFormat::NdJson => geojson::lines(table, rows),
                     _ => csv::rows(table, rows),
                 };
-                pipeline(&lots, format_rows, |text| out.write_all(&text))
+                pipeline(&chunks, format_rows, |text| out.write_all(&text))
             }
         }
     }
@@ -132,7 +133,7 @@ impl<'a> TableWriter<'a> {
 }
 
 impl Table<'_> {
-    fn lots(&self, rows: usize) -> Vec<Range<usize>> {
+    fn chunks(&self, rows: usize) -> Vec<Range<usize>> {
         (0..self.rows()).step_by(rows).map(|start| start..self.rows().min(start + rows)).collect()
     }
 
@@ -141,9 +142,9 @@ impl Table<'_> {
     /// # Errors
     /// If Arrow refuses the columns.
     pub fn to_arrow(&self) -> io::Result<Vec<RecordBatch>> {
-        let mut lots = self.lots(4 * LOT_ROWS);
-        lots.extend(lots.is_empty().then_some(0..0));
-        lots.into_par_iter().map(|rows| parquet::batch(self, rows).map_err(io::Error::other)).collect()
+        let mut chunks = self.chunks(4 * CHUNK_ROWS);
+        chunks.extend(chunks.is_empty().then_some(0..0));
+        chunks.into_par_iter().map(|rows| parquet::batch(self, rows).map_err(io::Error::other)).collect()
     }
 
     /// Writes this table as a whole file.
@@ -157,14 +158,14 @@ impl Table<'_> {
     }
 }
 
-/// Prepares a wave of lots in parallel while the wave before is written, in order.
+/// Prepares a wave of chunks in parallel while the wave before is written, in order.
 fn pipeline<T: Send>(
-    lots: &[Range<usize>],
+    chunks: &[Range<usize>],
     prepare: impl Fn(Range<usize>) -> T + Sync + Send,
     mut write: impl FnMut(T) -> io::Result<()> + Send,
 ) -> io::Result<()> {
     let mut ready = Vec::new();
-    for wave in lots.chunks(4 * rayon::current_num_threads()) {
+    for wave in chunks.chunks(4 * rayon::current_num_threads()) {
         let (written, next) = rayon::join(
             || ready.into_iter().try_for_each(&mut write),
             || wave.par_iter().cloned().map(&prepare).collect(),

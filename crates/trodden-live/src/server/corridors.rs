@@ -11,7 +11,10 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use serde::Deserialize;
-use trodden::{CorridorIds, CorridorOptions, Corridors, Fixes, Silent, Stream, Watch};
+use trodden::{
+    CorridorOptions, Corridors, Fixes, Silent, Watch,
+    corridors::{CorridorIds, Stream},
+};
 use trodden_io::{
     ReadOptions, Summary, TableFormat,
     tables::{self, CorridorSet},
@@ -128,8 +131,10 @@ impl Drawer {
 
     fn map(&mut self, shared: &Shared, rows: u64) -> Answer<&Report> {
         let positions: Vec<_> = locked(&shared.positions).iter().copied().collect();
-        let (options, title, tiles, earlier) =
-            (self.drawing, self.title.clone(), self.tiles.clone(), self.page.take());
+        let options = self.drawing;
+        let title = self.title.clone();
+        let tiles = self.tiles.clone();
+        let earlier = self.page.take();
         let (stream, found, ids) = self.draw(options, rows)?;
         // After a restart, the corridors are known before any new fix is.
         let lines = found.all.iter().map(|corridor| &corridor.line).filter(|_| positions.is_empty());
@@ -154,7 +159,8 @@ async fn respond(
 ) -> Response {
     let mut drawer = Arc::clone(&shared.drawer).lock_owned().await;
     let answer = tokio::task::spawn_blocking(move || {
-        let (pool, mut body) = (Arc::clone(&drawer.pool), Vec::new());
+        let pool = Arc::clone(&drawer.pool);
+        let mut body = Vec::new();
         let rows = locked(&shared.status).standing.map_or(0, |standing| standing.read());
         pool.install(|| write(&mut drawer, &shared, rows, &mut body)).map(|()| body)
     });

@@ -14,7 +14,7 @@ use std::{
 };
 
 use axum::{Router, middleware, routing::get};
-use trodden::{Batch, CorridorOptions, Point, Standing, Tally, Watch};
+use trodden::{Batch, CorridorOptions, Point, Watch, corridors::Tally, watch::Standing};
 use trodden_io::ReadOptions;
 use trodden_report::Tiles;
 

@@ -86,7 +86,8 @@ impl Reading {
     }
 
     fn bytes_before_offset(&mut self) -> io::Result<Vec<u8>> {
-        let (mut bytes, count) = (Vec::new(), self.offset.min(TAIL_BYTES));
+        let mut bytes = Vec::new();
+        let count = self.offset.min(TAIL_BYTES);
         self.file.seek(SeekFrom::Start(self.offset - count))?;
         (&self.file).take(count).read_to_end(&mut bytes)?;
         Ok(bytes)
@@ -99,8 +100,8 @@ impl Reading {
 
     /// `None` at the end.
     fn read(&mut self) -> io::Result<Option<Piece>> {
-        let (mut bytes, mut piece) =
-            (Vec::with_capacity(POLL_BYTES), Piece { starts_anew: self.offset == 0, ..Piece::default() });
+        let mut bytes = Vec::with_capacity(POLL_BYTES);
+        let mut piece = Piece { starts_anew: self.offset == 0, ..Piece::default() };
         self.file.seek(SeekFrom::Start(self.read_bytes))?;
         if (&self.file).take(POLL_BYTES as u64).read_to_end(&mut bytes)? == 0 {
             return Ok(None);
@@ -110,7 +111,8 @@ impl Reading {
             self.offset = self.read_bytes + whole as u64;
             self.tail = self.bytes_before_offset()?;
         }
-        (self.read_bytes, self.last_growth) = (self.read_bytes + bytes.len() as u64, Instant::now());
+        self.read_bytes += bytes.len() as u64;
+        self.last_growth = Instant::now();
         Ok(Some(piece))
     }
 }

@@ -204,11 +204,13 @@ impl Partition {
                     if let Some(wanted) =
                         self.resumed_at.take().filter(|wanted| message.offset() > wanted + 1)
                     {
-                        let (number, found) = (message.partition(), message.offset());
+                        let number = message.partition();
+                        let found = message.offset();
                         warnings.push(format!("partition {number} went on at offset {found}, and not at {wanted}; unless those between were compacted or aborted, they are lost"));
                     }
                     push_message(message.payload().unwrap_or_default(), &mut text);
-                    (self.next_offset, self.at_end) = (message.offset() + 1, None);
+                    self.next_offset = message.offset() + 1;
+                    self.at_end = None;
                 }
                 Some(Err(KafkaError::PartitionEOF(_))) => self.at_end = self.at_end.or(Some(Instant::now())),
                 Some(Err(error)) if is_lasting(&error) => return Err(error),
@@ -236,7 +238,8 @@ fn push_message(payload: &[u8], text: &mut Vec<u8>) {
 impl Source for Topic {
     fn poll(&mut self, wanted: &dyn Fn(usize) -> bool) -> Result<Poll> {
         self.serve_events()?;
-        let (mut poll, share_bytes) = (Poll::default(), POLL_BYTES / self.partitions.len());
+        let mut poll = Poll::default();
+        let share_bytes = POLL_BYTES / self.partitions.len();
         for (channel, partition) in
             self.partitions.iter_mut().enumerate().filter(|&(channel, _)| wanted(channel))
         {

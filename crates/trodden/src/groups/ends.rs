@@ -1,7 +1,10 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::{Point, Space, Trip, Trips, geo::Vec3};
+use crate::{
+    base::{Point, Space, geo::Vec3},
+    tracks::{Trip, Trips},
+};
 
 /// A trip is a round trip if it goes this many times farther than its ends lie apart.
 const ROUND_REACH: f64 = 4.0;

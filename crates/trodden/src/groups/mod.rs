@@ -18,7 +18,12 @@ pub(crate) use self::{
     router::{Router, SAMPLE_TRIPS},
     routing::Routing,
 };
-use crate::{Length, Point, Trip, Trips, hash, record, stored::v2};
+use crate::{
+    base::{Length, Point, hash},
+    record,
+    stored::v2,
+    tracks::{Trip, Trips},
+};
 
 /// How trips are put into groups.
 #[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
@@ -177,7 +182,8 @@ impl Groups {
 
     fn enrol(routing: Arc<Routing>, routed: &[Routed]) -> Self {
         let placements: Vec<_> = routed.iter().map(|&routed| routing.group_of(routed)).collect();
-        let (mut ranges, mut total) = (vec![0..0; routing.groups.len()], 0);
+        let mut ranges = vec![0..0; routing.groups.len()];
+        let mut total = 0;
         placements.iter().flatten().for_each(|&group| ranges[group as usize].end += 1);
         for range in &mut ranges {
             (*range, total) = (total..total, total + range.end);

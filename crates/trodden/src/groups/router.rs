@@ -1,12 +1,18 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Ends, Grouping, Unscored, tree::Tree};
-use crate::{Space, geo::Vec3, record, stats::median, stored::v2};
+use crate::{
+    base::{
+        Space,
+        geo::{GPS_SCATTER_M, Vec3},
+        stats::median,
+    },
+    record,
+    stored::v2,
+};
 
 /// Groups are drawn from at most this many trips.
 pub(crate) const SAMPLE_TRIPS: usize = 1 << 20;
-/// The scatter of a receiver at rest.
-const SCATTER_M: f64 = 50.0;
 
 /// Sends any trip, seen before or not, to a leaf: a group, if enough trips arrive there.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -47,7 +53,7 @@ impl Router {
         let mut router = Self {
             rule: Rule::Single { round: false },
             forward: either_direction.then(|| main_direction(sample())),
-            least_span_m: SCATTER_M.min(0.05 * usual_span_m),
+            least_span_m: GPS_SCATTER_M.min(0.05 * usual_span_m),
         };
         router.rule = match grouping {
             Grouping::Single => Rule::Single { round: Ends::are_mostly_round(sample()) },

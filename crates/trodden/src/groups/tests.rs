@@ -2,13 +2,15 @@ use std::collections::BTreeSet;
 
 use super::*;
 use crate::{
-    Fixes, Space,
+    base::Space,
     testing::{default_trips, line},
+    tracks::Fixes,
 };
 
 /// `count` bent trips between two places, their ends scattered over `scatter_m`.
 fn route(count: usize, from: (f64, f64), to: (f64, f64), scatter_m: f64) -> Vec<Vec<Point>> {
-    let scatter = |seed: usize| (crate::hash::mix(seed as u64) as f64 / u64::MAX as f64 - 0.5) * scatter_m;
+    let scatter =
+        |seed: usize| (crate::base::hash::mix(seed as u64) as f64 / u64::MAX as f64 - 0.5) * scatter_m;
     let near = |(x, y): (f64, f64), seed: usize| (x + scatter(seed), y + scatter(seed + 1));
     let middle = (f64::midpoint(from.0, to.0) + 900.0, f64::midpoint(from.1, to.1) + 900.0);
     (0..count).map(|trip| line(&[near(from, 4 * trip), middle, near(to, 4 * trip + 2)])).collect()

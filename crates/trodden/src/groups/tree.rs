@@ -82,7 +82,8 @@ impl Tree {
     /// The leaf that a trip falls in, unless it has nothing in common with the trips there.
     pub fn leaf_of(&self, ends: &Ends) -> Option<usize> {
         let key = key(ends);
-        let (mut node, mut leaf) = (0, 0);
+        let mut node = 0;
+        let mut leaf = 0;
         loop {
             match self.nodes.get(node)? {
                 Node::Cut { normal, at, low_nodes, low_leaves } => {
@@ -153,8 +154,8 @@ impl Part {
         let normal = self.main_axis()?;
         let histogram = Histogram::of(trips.iter().map(|ends| dot(&key(ends), &normal)))?;
         let free = histogram.best_cut(1)?;
-        let (gap_m, within_m) =
-            (per_end_m(free.gap.powi(2)), (spread_m.powi(2) - free.variance / 2.0).max(0.0).sqrt());
+        let gap_m = per_end_m(free.gap.powi(2));
+        let within_m = (spread_m.powi(2) - free.variance / 2.0).max(0.0).sqrt();
         // Trips that end a good way from a tight crowd are other journeys, and not odd ones of this.
         if spread_m > unrelated_m
             || gap_m > (CLEARLY_APART * within_m).clamp(0.8 * unrelated_m, STRANGER * unrelated_m)
@@ -219,19 +220,25 @@ impl Histogram {
     fn best_cut(&self, least: usize) -> Option<Cut> {
         let (count, sum) =
             self.bins.iter().fold((0, 0.0), |(count, sum), bin| (count + bin.count, sum + bin.sum));
-        let (mut low_count, mut low_sum, mut low_edge) = (0, 0.0, 0.0);
-        let (mut best, mut best_variance) = (None, 0.0);
+        let mut low_count = 0;
+        let mut low_sum = 0.0;
+        let mut low_edge = 0.0;
+        let mut best = None;
+        let mut best_variance = 0.0;
         for bin in self.bins.iter().filter(|bin| bin.count > 0) {
             if low_count >= least && count - low_count >= least {
-                let (lows, highs) = (low_count as f64, (count - low_count) as f64);
+                let lows = low_count as f64;
+                let highs = (count - low_count) as f64;
                 let gap = (sum - low_sum) / highs - low_sum / lows;
                 let variance = gap * gap * lows * highs / (count as f64).powi(2);
                 if variance > best_variance {
-                    (best, best_variance) =
-                        (Some(Cut { at: f64::midpoint(low_edge, bin.least), gap, variance }), variance);
+                    best = Some(Cut { at: f64::midpoint(low_edge, bin.least), gap, variance });
+                    best_variance = variance;
                 }
             }
-            (low_count, low_sum, low_edge) = (low_count + bin.count, low_sum + bin.sum, bin.most);
+            low_count += bin.count;
+            low_sum += bin.sum;
+            low_edge = bin.most;
         }
         best
     }

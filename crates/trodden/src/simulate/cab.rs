@@ -8,8 +8,11 @@ use rand_distr::StandardNormal;
 
 use super::{Fare, Oddity, START_S, Scenario, Slice, city::City};
 use crate::{
-    Fix, Point, Time,
-    geo::line::{self, Walker},
+    base::{
+        Point, Time,
+        geo::line::{self, Walker},
+    },
+    tracks::Fix,
 };
 
 /// The standard deviation of a fix, on each axis.
@@ -31,8 +34,8 @@ pub(super) struct Cab {
 
 impl Cab {
     pub fn new(number: u32, fares: usize, city: &City, mut random: ChaCha8Rng) -> Self {
-        let (stand, clock_s) =
-            (random.random_range(0..city.stands()), START_S + random.random_range(0.0..600.0));
+        let stand = random.random_range(0..city.stands());
+        let clock_s = START_S + random.random_range(0.0..600.0);
         Self { number, fares_left: fares, stand, clock_s, ahead: VecDeque::new(), random }
     }
 
@@ -64,8 +67,10 @@ impl Cab {
             self.report(route[0], false, city, interval_s);
         }
         let start_time = Time::from_seconds(self.clock_s.floor());
-        let (length_m, cruise_mps) = (line::length_m(&route), self.random.random_range(CRUISE_MPS));
-        let (mut walker, mut along_m) = (Walker::new(&route), 0.0);
+        let length_m = line::length_m(&route);
+        let cruise_mps = self.random.random_range(CRUISE_MPS);
+        let mut walker = Walker::new(&route);
+        let mut along_m = 0.0;
         loop {
             self.report(walker.advance_to(along_m), true, city, interval_s);
             if along_m >= length_m {

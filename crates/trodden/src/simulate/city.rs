@@ -9,7 +9,7 @@ use std::{
 use rand::{RngExt, seq::SliceRandom};
 use rand_chacha::ChaCha8Rng;
 
-use crate::{
+use crate::base::{
     Point, Space,
     geo::{Frame, Vec3, line},
 };
@@ -102,14 +102,16 @@ impl City {
 
     /// Dijkstra's search: for each crossing, the one before it on the quickest way from `start`.
     fn quickest_ways(&self, start: usize) -> Vec<Option<usize>> {
-        let (mut came_from, mut done) = (vec![None; SIDE * SIDE], vec![false; SIDE * SIDE]);
+        let mut came_from = vec![None; SIDE * SIDE];
+        let mut done = vec![false; SIDE * SIDE];
         let mut frontier = BinaryHeap::from([Reverse((0, start, None))]);
         while let Some(Reverse((cost, at, before))) = frontier.pop() {
             if std::mem::replace(&mut done[at], true) {
                 continue;
             }
             came_from[at] = before;
-            let (column, row) = (at % SIDE, at / SIDE);
+            let column = at % SIDE;
+            let row = at / SIDE;
             let exits = [
                 (column > 0).then(|| (at - 1, row)),
                 (column + 1 < SIDE).then(|| (at + 1, row)),

@@ -5,7 +5,10 @@ use std::{f64::consts::PI, ops::Range};
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
-use crate::{Kind, Point, geo::line};
+use crate::{
+    base::{Point, geo::line},
+    outliers::Kind,
+};
 
 /// What is unusual about a fare.
 #[derive(Debug, Clone, PartialEq)]
@@ -21,7 +24,8 @@ impl Oddity {
     pub(super) fn commit(route: &mut Vec<Point>, random: &mut ChaCha8Rng) -> Self {
         let at = |share: f64| (share * (route.len() - 1) as f64) as usize;
         let start = random.random_range(0.1..0.45);
-        let (first, last) = (at(start), at(start + random.random_range(0.25..0.45)));
+        let first = at(start);
+        let last = at(start + random.random_range(0.25..0.45));
         let stretch = &route[first..=last];
         let (kind, instead) = if random.random_bool(0.7) {
             (Kind::Detour, arc_around(stretch, random))
@@ -37,7 +41,8 @@ impl Oddity {
 
 /// An arc between the ends of `stretch`, on the side that it bends towards, and well beyond it.
 fn arc_around(stretch: &[Point], random: &mut ChaCha8Rng) -> Vec<Point> {
-    let (from, to) = (stretch[0], stretch[stretch.len() - 1]);
+    let from = stretch[0];
+    let to = stretch[stretch.len() - 1];
     let chord_m = from.distance(to);
     let normal = Point::new((from.y - to.y) / chord_m, (to.x - from.x) / chord_m);
     let offsets = stretch.iter().map(|point| (point.x - from.x) * normal.x + (point.y - from.y) * normal.y);

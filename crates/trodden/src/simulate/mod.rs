@@ -21,7 +21,10 @@ use rayon::prelude::*;
 
 pub use self::mischief::Oddity;
 use self::{cab::Cab, city::City};
-use crate::{Batch, Error, Fix, Fixes, Period, Point, Result, Space, Time, TrackId, hash};
+use crate::{
+    base::{Error, Period, Point, Result, Space, Time, hash},
+    tracks::{Batch, Fix, Fixes, TrackId},
+};
 
 /// 2025-06-02T00:00:00Z, a Monday.
 const START_S: f64 = 1_748_822_400.0;
@@ -125,7 +128,8 @@ impl Simulation {
     /// Runs to the end, and keeps all fixes and the truth about all fares.
     #[expect(clippy::missing_panics_doc, reason = "all batches are lon/lat")]
     pub fn into_fixes(self) -> (Fixes, Vec<Fare>) {
-        let (mut batches, mut fares) = (Vec::new(), Vec::new());
+        let mut batches = Vec::new();
+        let mut fares = Vec::new();
         let mut names: Vec<String> = Vec::new();
         for slice in self {
             let mut batch = Batch::new(Space::Geographic, slice.fixes.len());
@@ -171,7 +175,11 @@ mod tests {
     use std::collections::HashMap;
 
     use super::*;
-    use crate::{OutlierOptions, Silent, find_outliers, testing::default_trips};
+    use crate::{
+        base::Silent,
+        outliers::{OutlierOptions, find_outliers},
+        testing::default_trips,
+    };
 
     #[test]
     fn the_seed_alone_decides_the_fixes() -> Result<()> {

@@ -3,7 +3,7 @@
 use std::ops::AddAssign;
 
 use indexmap::IndexMap;
-use trodden::{Batch, DropReason, Point, Space};
+use trodden::{Batch, Point, Space, tracks::DropReason};
 
 use crate::{
     Message,

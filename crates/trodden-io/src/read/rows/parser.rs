@@ -2,7 +2,10 @@
 
 use std::{borrow::Cow, ops::Range};
 
-use trodden::{DropReason, Fix, Meter, Point, Time, TrackId};
+use trodden::{
+    Fix, Point, Time, TrackId,
+    tracks::{DropReason, Meter},
+};
 
 use super::chunk::{Chunk, Problem, name_in_study};
 use crate::{

@@ -151,7 +151,8 @@ impl Dialect {
     /// Whether the lines before and after a line end each have all the fields of a row. Then the
     /// quotes around it are two stray ones that happen to pair up.
     fn parts_two_rows(self, text: &[u8], line_end: usize) -> bool {
-        let (before, after) = (&text[..line_end], text[line_end..].trim_ascii_start());
+        let before = &text[..line_end];
+        let after = text[line_end..].trim_ascii_start();
         let before = &before[memrchr2(b'\n', b'\r', before).map_or(0, |at| at + 1)..];
         let after = &after[..memchr2(b'\n', b'\r', after).unwrap_or(after.len())];
         let mut row = Row::default();
@@ -163,7 +164,9 @@ impl Dialect {
 
     /// The length of the whole rows at the start of `text`, of which more is to come.
     pub fn whole_rows(self, text: &[u8]) -> usize {
-        let (mut whole, mut unquoted_from, mut from) = (0, 0, 0);
+        let mut whole = 0;
+        let mut unquoted_from = 0;
+        let mut from = 0;
         let mut note_rows = |unquoted: Range<usize>| {
             let lines = whole_lines(&text[unquoted.start..(unquoted.end + 1).min(text.len())]);
             whole = if lines > 0 { unquoted.start + lines } else { whole };
@@ -176,7 +179,8 @@ impl Dialect {
                 match self.follow_quote(text, open, false) {
                     Quote::ClosedAt(close) => {
                         note_rows(unquoted_from..open);
-                        (unquoted_from, from) = (close + 1, close + 1);
+                        unquoted_from = close + 1;
+                        from = close + 1;
                     }
                     Quote::Stray => {}
                     Quote::Undecided => return note_rows(unquoted_from..open),
@@ -196,7 +200,9 @@ mod tests {
     const THREE: Dialect = Dialect { separator: b',', columns: 3 };
 
     fn split(text: &[u8]) -> Vec<Vec<String>> {
-        let (mut rows, mut row, mut at) = (Vec::new(), Row::default(), 0);
+        let mut rows = Vec::new();
+        let mut row = Row::default();
+        let mut at = 0;
         while at < text.len() {
             at = THREE.split_row(text, at, &mut row);
             rows.push(

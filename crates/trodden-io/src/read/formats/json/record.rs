@@ -35,7 +35,9 @@ pub(in crate::read) fn without_nan(text: &[u8]) -> Cow<'_, [u8]> {
     if WORDS[..2].iter().all(|word| memchr::memmem::find(text, word).is_none()) {
         return text.into();
     }
-    let (mut mended, mut rest, mut in_string) = (Vec::with_capacity(text.len()), text, false);
+    let mut mended = Vec::with_capacity(text.len());
+    let mut rest = text;
+    let mut in_string = false;
     while let [byte, ..] = *rest {
         let word = WORDS.iter().find(|word| !in_string && rest.starts_with(word));
         let taken = word.map_or(if byte == b'\\' { rest.len().min(2) } else { 1 }, |word| word.len());

@@ -50,7 +50,9 @@ impl<'a> Values<'a> {
     }
 
     fn value_end(&self, start: usize) -> Result<usize, Stop> {
-        let (text, mut at, mut depth) = (self.text, start, 0);
+        let text = self.text;
+        let mut at = start;
+        let mut depth = 0;
         loop {
             at += text[at..].iter().position(|byte| is_structural(*byte, depth)).ok_or(Stop::CutOff)?;
             match text[at] {
