@@ -11,13 +11,14 @@ const TELLING_ROWS: u64 = 50;
 /// Above this share, the feed is unusable.
 const MOST_FAULTY: f64 = 0.9;
 /// Rows that are filtered, repeated or at rest show a feed that works.
-const FAULTS: [DropReason; 6] = [
+const FAULTS: [DropReason; 7] = [
     DropReason::Unreadable,
     DropReason::NoPosition,
     DropReason::ImpossiblePosition,
     DropReason::NoTime,
     DropReason::Late,
     DropReason::Future,
+    DropReason::LoneFix,
 ];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -48,7 +49,9 @@ impl Condition {
         match self {
             Self::WarmingUp | Self::Ok => None,
             Self::Silent => Some("no row has come for longer than the lateness"),
-            Self::Unusable => Some("nearly all recent rows are unreadable, late or wrongly dated"),
+            Self::Unusable => {
+                Some("nearly all recent rows are unreadable, late, wrongly dated or far from any other")
+            }
             Self::Stalled => Some("the watch is held up by its output or its disk"),
         }
     }

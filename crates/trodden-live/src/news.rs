@@ -33,7 +33,7 @@ pub enum Event {
 pub(crate) struct News<'a> {
     pub tell: &'a dyn Fn(Event),
     layout: Option<String>,
-    has_told_parameters: bool,
+    parameters: Option<WatchOptions>,
     has_told_limit: bool,
     has_told_late_key: bool,
     /// For each of [`WARNED_OF`], the count at the last warning.
@@ -55,7 +55,7 @@ impl<'a> News<'a> {
         Self {
             tell,
             layout: None,
-            has_told_parameters: false,
+            parameters: None,
             has_told_limit: false,
             has_told_late_key: false,
             dropped: WARNED_OF.map(|reason| watch.standing().dropped.count(reason)),
@@ -92,13 +92,6 @@ impl<'a> News<'a> {
     }
 
     pub fn of_findings(&mut self, findings: &Findings) {
-        if findings.false_start_fixes > 0 {
-            self.has_told_parameters = false;
-            self.warn(format!(
-                "the feed began with a few objects whose dates are far from the others'; their {} fixes are dropped, and the warm-up begins again",
-                findings.false_start_fixes
-            ));
-        }
         for &Rewind { from, to } in &findings.rewinds {
             self.rewinds += 1;
             if self.rewinds < 10 || is_milestone(self.rewinds, self.rewinds - 1) {
@@ -111,7 +104,8 @@ impl<'a> News<'a> {
     }
 
     pub fn of_parameters(&mut self, options: &WatchOptions) {
-        if !std::mem::replace(&mut self.has_told_parameters, true) {
+        let lasting = WatchOptions { strayings: false, trips: None, ..*options };
+        if self.parameters.replace(lasting) != Some(lasting) {
             (self.tell)(Event::Settled(Box::new(*options)));
         }
     }

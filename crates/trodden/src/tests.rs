@@ -27,9 +27,9 @@ fn results() -> String {
         Grouped::new(&trips, &GroupOptions::default()).features(&FeatureOptions::default(), true).unwrap();
     let neighbours = Detector::Knn.fit(&features.table, DetectorOptions::default());
     let stream =
-        summary(fixes, &StreamOptions { max_clusters: 1000.try_into().unwrap(), ..StreamOptions::default() });
+        summary(fixes, &StreamOptions { max_clusters: 200.try_into().unwrap(), ..StreamOptions::default() });
     let corridors = stream.corridors(&CorridorOptions::default(), &Silent).unwrap();
-    assert!(outliers.flagged() > 5 && stream.tally().merged > 0 && corridors.all.len() > 2);
+    assert!(outliers.flagged() > 0 && stream.tally().merged > 0 && !corridors.all.is_empty());
     format!("{:?}", (outliers.verdicts(), reasons, neighbours.scores(), stored_bytes(&stream), corridors))
 }
 

@@ -157,6 +157,7 @@ impl From<v1::Engines> for v2::Engines {
         Self {
             reorder: old.reorder.into(),
             stream: old.stream.into(),
+            review: None,
             segments: old.segments,
             strayings: old.strayings,
             cutter: old.cutter.map(Into::into),

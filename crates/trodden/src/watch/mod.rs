@@ -1,38 +1,23 @@
 //! Both engines on a feed that never ends: first rows ─▶ parameters, then reorder ─▶ corridors, strayings and trips.
 
 mod clock;
+mod engines;
 mod options;
 mod pace;
 mod reorder;
+mod review;
 mod straying;
 mod warm_up;
 
+use self::{engines::Engines, warm_up::WarmUp};
 pub use self::{options::WatchOptions, reorder::Rewind, straying::Straying};
-use self::{
-    reorder::Reorder,
-    straying::StrayingDetector,
-    warm_up::{FirstLook, WarmUp},
-};
 use crate::{
-    base::{Error, Period, Result, Silent, Space, Time},
-    corridors::{CorridorOptions, Stream, StreamRules, segments::Segment},
+    base::{Error, Result, Space, Time},
+    corridors::Stream,
     record,
-    stored::{is_count, v2},
-    tracks::{
-        Batch, DropReason, Dropped, Fixes, TripOptions, TripRules, Trips,
-        trips::{Cutter, Limits},
-    },
+    stored::v2,
+    tracks::{Batch, Dropped, Trips},
 };
-
-/// The straying detector gets new corridors each time that the fixes have grown by half or, from this many on, quadrupled.
-const EARLY_FIXES: u64 = 50_000;
-/// The least and the most fixes between two such times.
-const RELEARN_FIXES: (u64, u64) = (200, 4_000_000);
-/// A feed is taken to last at least this long, which gives it a life of an hour.
-const LEAST_SPAN_S: f64 = 86_400.0;
-/// Where no gap ends a trip, a silence of this long does.
-const LEAST_SILENCE_S: f64 = 3600.0;
-const MOST_TRIP_FIXES: usize = 100_000;
 
 /// The state of a live feed. It is bounded, and can be [stored](crate::stored).
 ///
@@ -70,22 +55,6 @@ enum Phase {
     Running(Box<Engines>),
 }
 
-#[derive(Debug, Clone)]
-struct Engines {
-    reorder: Reorder,
-    stream: Stream,
-    /// They are clustered while the next fixes are prepared.
-    segments: Vec<Segment>,
-    strayings: StrayingDetector,
-    cutter: Option<Cutter>,
-    /// The rules that trips would get from the first rows alone.
-    own_trip_rules: TripRules,
-    released: u64,
-    /// The counts of those at which the straying detector next gets new corridors, and a new limit.
-    relearn_at: u64,
-    calibrate_at: u64,
-}
-
 /// What some fixes brought to light.
 #[derive(Debug, Default)]
 pub struct Findings {
@@ -95,8 +64,6 @@ pub struct Findings {
     pub trips: Vec<Trips>,
     /// The times that the feed's clock came back.
     pub rewinds: Vec<Rewind>,
-    /// The fixes that were given up, with the parameters, because the feed began with a few wrong clocks.
-    pub false_start_fixes: u64,
 }
 
 /// What a feed ends with.
@@ -163,9 +130,7 @@ impl Watch {
                 engines.cut_by(options.trips);
             }
             if options.strayings != self.options.strayings {
-                engines.strayings = StrayingDetector::default();
-                engines.relearn_at = engines.released + 1;
-                engines.calibrate_at = engines.released + 1;
+                engines.forget_corridors();
             }
         }
         self.options.strayings = options.strayings;
@@ -200,7 +165,7 @@ impl Watch {
         }
         match &mut self.phase {
             Phase::WarmingUp(warm_up) => warm_up.hold(channel, rows),
-            Phase::Running(engines) => engines.reorder.admit(channel, rows),
+            Phase::Running(engines) => engines.admit(channel, rows, &self.options),
         }
         Ok(())
     }
@@ -215,31 +180,15 @@ impl Watch {
     fn advance_or_end(&mut self, idle: Option<&[bool]>) -> Findings {
         let options = self.options;
         let mut findings = Findings::default();
-        while let Some(engines) = self.start(idle) {
-            engines.run_until(engines.reorder.watermark(idle.unwrap_or_default()), &options, &mut findings);
-            let Some(channel) = engines.reorder.jumping_channel() else { break };
-            if let Some(rows) = engines.reorder.rows_after_false_start(warm_up::MOST_FIXES) {
-                findings.false_start_fixes += self.start_again_with(rows);
-            } else if let Some(rewind) = engines.reorder.jump(channel) {
-                findings.trips.extend(engines.rewind());
-                findings.rewinds.push(rewind);
-            }
+        if let Phase::WarmingUp(warm_up) = &mut self.phase
+            && let Some(look) = warm_up.look(idle, options.lateness)
+        {
+            self.phase = Phase::Running(Box::new(Engines::new(look, &warm_up.channels, &options)));
+        }
+        if let Phase::Running(engines) = &mut self.phase {
+            engines.advance(idle, &options, &mut findings);
         }
         findings
-    }
-
-    /// Gives up all but `rows`, and returns how many fixes that costs.
-    fn start_again_with(&mut self, mut rows: Batch) -> u64 {
-        let standing = self.standing();
-        let were_earlier = rows.times().iter().all(|&time| time > standing.watermark);
-        let given_up = standing.used + standing.waiting - rows.len() as u64 - rows.dropped().total();
-        let reason = if were_earlier { DropReason::Late } else { DropReason::Future };
-        rows.drop_rows([standing.dropped, Dropped::of(reason, given_up as usize)].into_iter().sum());
-        let mut warm_up = WarmUp::new(self.options.warm_up);
-        warm_up.widen_to(1);
-        warm_up.hold(0, &rows);
-        self.phase = Phase::WarmingUp(warm_up);
-        given_up
     }
 
     /// The time that each channel has reached. There is none during the warm-up.
@@ -254,27 +203,16 @@ impl Watch {
         }
         let mut findings = self.advance_or_end(None);
         let options = self.options();
-        let Phase::Running(mut engines) = self.phase else { unreachable!("the feed has ended") };
-        engines.reorder.finish();
-        engines.run_until(Time::END, &self.options, &mut findings);
-        findings.trips.extend(engines.end_trips());
-        engines.stream.cluster(&mut engines.segments);
-        engines.stream.finish();
-        Finished { stream: engines.stream, findings, options }
+        let Phase::Running(engines) = self.phase else { unreachable!("the feed has ended") };
+        let stream = engines.finish(&self.options, &mut findings);
+        Finished { stream, findings, options }
     }
 
     /// A copy with no alerts. [Finishing](Self::finish) it gives the summary of every row so far.
     pub fn snapshot(&self) -> Self {
         let phase = match &self.phase {
             Phase::WarmingUp(_) => self.phase.clone(),
-            Phase::Running(engines) => Phase::Running(Box::new(Engines {
-                reorder: engines.reorder.clone(),
-                stream: engines.stream.clone(),
-                segments: engines.segments.clone(),
-                strayings: StrayingDetector::default(),
-                cutter: None,
-                ..**engines
-            })),
+            Phase::Running(engines) => Phase::Running(Box::new(engines.without_alerts())),
         };
         Self { options: WatchOptions { strayings: false, trips: None, ..self.options }, phase }
     }
@@ -311,146 +249,21 @@ impl Watch {
                 watermark: Time::UNKNOWN,
                 straying_limit_m: None,
             },
-            Phase::Running(engines) => Standing {
-                used: engines.stream.rows_used(),
-                waiting: (engines.reorder.waiting() + engines.reorder.disputed()) as u64,
-                disputed: engines.reorder.disputed() as u64,
-                dropped: [engines.stream.dropped(), engines.reorder.dropped()].into_iter().sum(),
-                watermark: engines.reorder.passed(),
-                straying_limit_m: engines.strayings.limit_m(),
-            },
+            Phase::Running(engines) => engines.standing(),
         }
-    }
-
-    fn start(&mut self, idle: Option<&[bool]>) -> Option<&mut Engines> {
-        if let Phase::WarmingUp(warm_up) = &mut self.phase {
-            let mut engines = Engines::new(warm_up.look(idle, self.options.lateness)?, &self.options);
-            warm_up
-                .channels
-                .iter()
-                .enumerate()
-                .for_each(|(channel, rows)| engines.reorder.admit(channel, rows));
-            self.phase = Phase::Running(Box::new(engines));
-        }
-        if let Phase::Running(engines) = &mut self.phase { Some(engines) } else { None }
     }
 
     fn is_sound(&self) -> bool {
         match &self.phase {
             Phase::WarmingUp(_) => true,
-            Phase::Running(engines) => !self.options.strayings || engines.released < engines.calibrate_at,
+            Phase::Running(engines) => !self.options.strayings || engines.is_before_calibration(),
         }
-    }
-}
-
-impl Engines {
-    fn new(FirstLook { mut sample, reorder }: FirstLook, options: &WatchOptions) -> Self {
-        sample.span_s = sample.span_s.max(LEAST_SPAN_S);
-        let mut engines = Self {
-            reorder,
-            stream: Stream::new(StreamRules::of_sample(&sample, &options.stream)),
-            segments: Vec::new(),
-            strayings: StrayingDetector::default(),
-            cutter: None,
-            own_trip_rules: TripRules::of_sample(&sample, &TripOptions::default()),
-            released: 0,
-            relearn_at: RELEARN_FIXES.0,
-            calibrate_at: RELEARN_FIXES.0,
-        };
-        engines.cut_by(options.trips);
-        engines
-    }
-
-    fn cut_by(&mut self, rules: Option<TripRules>) {
-        let StreamRules { space, gap, .. } = *self.stream.rules();
-        self.cutter = rules.map(|rules| {
-            let rules = rules.over(self.own_trip_rules, &TripOptions::default());
-            let silence = rules.gap.unwrap_or(Period::derived(LEAST_SILENCE_S.max(gap.seconds())));
-            Cutter::new(space, rules, Limits { silence: Some(silence), trip_fixes: MOST_TRIP_FIXES })
-        });
-    }
-
-    /// The straying detector learns at fixed counts of fixes, so that its alerts too are the same in every replay.
-    fn run_until(&mut self, until: Time, options: &WatchOptions, findings: &mut Findings) {
-        let known = findings.strayings.len();
-        loop {
-            let most =
-                if options.strayings { (self.calibrate_at - self.released) as usize } else { usize::MAX };
-            self.run(until, most, findings);
-            if !options.strayings || self.released < self.calibrate_at {
-                findings.strayings[known..].sort_by(|a, b| (a.time, &a.track).cmp(&(b.time, &b.track)));
-                return;
-            }
-            self.strayings.calibrate();
-            if self.released >= self.relearn_at {
-                self.relearn();
-            }
-            self.calibrate_at = self
-                .relearn_at
-                .min(self.released + (self.released / 16).clamp(RELEARN_FIXES.0, RELEARN_FIXES.1 / 16));
-        }
-    }
-
-    fn end_trips(&mut self) -> Option<Trips> {
-        let none = Batch::new(self.stream.rules().space, 0).into();
-        self.cutter.as_mut().map(|cutter| cutter.push(&none, None))
-    }
-
-    /// Ends every track, so that earlier fixes can follow. Returns the trips that were under way.
-    fn rewind(&mut self) -> Option<Trips> {
-        self.stream.cluster(&mut self.segments);
-        self.stream.rewind();
-        self.strayings.rewind();
-        self.end_trips()
-    }
-
-    fn relearn(&mut self) {
-        self.stream.cluster(&mut self.segments);
-        if let Ok(corridors) = self.stream.corridors(&CorridorOptions::default(), &Silent) {
-            self.strayings.learn(corridors);
-        }
-        let more = if self.released < EARLY_FIXES { self.released / 2 } else { 3 * self.released };
-        self.relearn_at = self.released + more.clamp(RELEARN_FIXES.0, RELEARN_FIXES.1);
-    }
-
-    fn run(&mut self, until: Time, most: usize, findings: &mut Findings) {
-        if until <= self.reorder.passed() {
-            return self.stream.cluster(&mut self.segments);
-        }
-        let due = self.reorder.release(until, most);
-        let now = due.times().iter().copied().max();
-        let fixes = Fixes::from(due);
-        let rules = *self.stream.rules();
-        let watch_over = |now: Time| {
-            findings.strayings.extend(self.strayings.push(&fixes, now, &rules));
-            findings.trips.extend(self.cutter.as_mut().map(|cutter| cutter.push(&fixes, Some(now))));
-        };
-        // Nothing cancels, so nothing fails.
-        let _ = rayon::join(
-            || self.stream.push_timed(&fixes, &mut self.segments, &Silent),
-            || now.map(watch_over),
-        );
-        self.released += fixes.len() as u64;
-    }
-
-    fn is_sound(&self) -> bool {
-        let space = self.stream.rules().space;
-        self.reorder.space() == space
-            && self.segments.iter().all(|segment| segment.line.is_in(space))
-            && self.strayings.is_in(space)
-            && self.cutter.as_ref().is_none_or(|cutter| cutter.space() == space)
-            && [self.released, self.relearn_at, self.calibrate_at].into_iter().all(is_count)
     }
 }
 
 record!(Watch => v2::Watch { options, phase } if Self::is_sound);
 
 record!(enum Phase => v2::Phase { WarmingUp(warm_up), Running(engines) });
-
-record!(Engines => v2::Engines {
-    reorder, stream, segments, strayings, cutter, own_trip_rules, released, relearn_at,
-    calibrate_at,
-} if Self::is_sound);
 
 #[cfg(test)]
 mod tests;

@@ -79,12 +79,12 @@ impl Reorder {
         self.clocks.iter().position(|clock| clock.pending_jump().is_some())
     }
 
-    /// The rows to begin again with, if at most `most_fixes` fixes of a few wrong clocks are all that came before.
-    pub fn rows_after_false_start(&self, most_fixes: usize) -> Option<Batch> {
-        let [clock] = &*self.clocks else { return None };
-        let mut rows = Batch::new(self.space(), 0);
-        clock.rows_after_false_start(most_fixes)?.for_each(|held| held.enter(&mut rows));
-        Some(rows)
+    /// Waits at least this long for a fix from now on.
+    pub fn allow_lateness(&mut self, lateness: Period) {
+        if lateness.seconds() > self.lateness.seconds() {
+            self.lateness = lateness;
+            self.clocks.iter_mut().for_each(|clock| clock.set_lateness(lateness));
+        }
     }
 
     /// Says if that takes the whole feed back.

@@ -5,7 +5,7 @@ use crate::{
     base::{Period, Space, Time},
     record,
     stored::v2,
-    tracks::{Batch, DropReason, Dropped, Fixes, fixes::Remap, trips::sample::Sample},
+    tracks::{Batch, DropReason, Dropped, Fixes, TrackId, fixes::Remap, trips::sample::Sample},
 };
 
 /// All channels together give at most this many fixes, and each at least so many.
@@ -38,9 +38,23 @@ struct Share {
 
 /// What the first rows show.
 pub(super) struct FirstLook {
-    pub sample: Sample,
+    /// Those with a good time.
+    pub fixes: Batch,
+    /// The hashes of all their objects.
+    pub objects: Vec<u64>,
     /// It has had no rows yet.
     pub reorder: Reorder,
+}
+
+impl FirstLook {
+    pub fn sample(&self) -> Sample {
+        sample_of(&self.fixes)
+    }
+}
+
+fn sample_of(fixes: &Batch) -> Sample {
+    let joined = Fixes::new(vec![fixes.clone()], true).unwrap_or_else(|_| fixes.clone().into());
+    Sample { space: fixes.space(), ..Sample::of(&joined) }
 }
 
 impl WarmUp {
@@ -98,11 +112,16 @@ impl WarmUp {
             admit_all(&mut trial, &firsts);
             trial.finish();
             let well_timed = trial.release(Time::END, usize::MAX);
-            let sample = Sample { space, ..Sample::of(&Fixes::new(vec![well_timed], true).ok()?) };
+            let sample = sample_of(&well_timed);
             let is_long_enough =
                 sample.pace_s().is_none_or(|(usual_s, _)| self.span_s >= LEAST_INTERVALS * usual_s);
             if self.doublings == DOUBLINGS || (shows_movement(&sample) && is_long_enough) {
-                return Some(FirstLook { sample, reorder: reorder_for(space, &firsts, lateness) });
+                let objects = firsts.iter().flat_map(Batch::tracks).map(TrackId::object_hash).collect();
+                return Some(FirstLook {
+                    fixes: well_timed,
+                    objects,
+                    reorder: reorder_for(space, &firsts, lateness),
+                });
             }
             self.span_s *= 2.0;
             self.doublings += 1;

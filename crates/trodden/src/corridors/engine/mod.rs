@@ -118,6 +118,13 @@ impl Stream {
         self.clusters.expire_all(&self.rules);
     }
 
+    /// The same as [`Self::rewind`], and what follows has other parameters.
+    pub(crate) fn go_on_with(&mut self, rules: StreamRules) {
+        self.rewind();
+        self.clusters.forget_indexes();
+        self.rules = rules;
+    }
+
     /// The offline phase: the corridors of the movement so far.
     ///
     /// # Errors

@@ -146,6 +146,13 @@ impl MicroClusters {
         }
     }
 
+    /// They depend on the radius.
+    pub fn forget_indexes(&mut self) {
+        self.index = None;
+        self.places = None;
+        self.apart = 0;
+    }
+
     /// Adds a segment's line to the nearest cluster or a new one, and returns that.
     #[inline(always)]
     fn assign<S: Simd>(&mut self, simd: S, segment: &Segment, radius_m: f64, index: &mut LineIndex) -> usize {

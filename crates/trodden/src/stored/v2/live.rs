@@ -45,6 +45,7 @@ pub struct WarmUp {
 pub struct Engines {
     pub reorder: Reorder,
     pub stream: Stream,
+    pub review: Option<Review>,
     pub segments: Vec<Segment>,
     pub strayings: StrayingDetector,
     pub cutter: Option<TripCutter>,
@@ -52,6 +53,15 @@ pub struct Engines {
     pub released: u64,
     pub relearn_at: u64,
     pub calibrate_at: u64,
+}
+
+/// What it takes to derive the parameters again, while only a few objects have set them.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Review {
+    pub sampled: Batch,
+    pub objects: Vec<u64>,
+    pub rows_since: u64,
+    pub warm_up: Option<WarmUp>,
 }
 
 /// The fixes that wait for their turn, and a clock for each channel.
@@ -88,6 +98,7 @@ pub struct Roster {
     pub counts: [u64; 3],
     pub day_start_us: Option<i64>,
     pub peaks: [u64; 2],
+    pub is_complete: bool,
 }
 
 /// When an object was last heard.
@@ -95,7 +106,7 @@ pub struct Roster {
 pub struct Heard {
     pub latest_us: i64,
     pub period: u64,
-    pub runs_ahead: bool,
+    pub is_suspect: bool,
 }
 
 /// The fixes on one side of a clock.

@@ -9,7 +9,9 @@ mod trips;
 
 pub use self::{
     basics::{Batch, Dropped},
-    live::{Clock, Dissent, Engines, Heard, Phase, Reorder, Roster, Side, WarmUp, Watch, WatchOptions},
+    live::{
+        Clock, Dissent, Engines, Heard, Phase, Reorder, Review, Roster, Side, WarmUp, Watch, WatchOptions,
+    },
     stream::{Feed, MicroCluster, MicroClusters, Objects, Stream, Traffic},
     trips::{Model, TripCutter, TripRules},
 };

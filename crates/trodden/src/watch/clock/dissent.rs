@@ -15,7 +15,7 @@ const LONGEST_STEP_S: f64 = 600.0;
 
 /// A row outside its batch.
 #[derive(Debug, Clone)]
-pub(in crate::watch) struct HeldFix {
+pub(super) struct HeldFix {
     pub track: TrackId,
     pub fix: Fix,
     attributes: Box<[Box<str>]>,
@@ -70,6 +70,10 @@ impl Dissent {
         }
     }
 
+    pub fn is_opposed_by_other_than(&self, object: u64) -> bool {
+        self.opponents.iter().any(|&opponent| opponent != object)
+    }
+
     pub fn witnesses(&self) -> usize {
         self.witnesses.len()
     }
@@ -78,14 +82,14 @@ impl Dissent {
         self.opponents.len() >= self.witnesses.len()
     }
 
-    /// The median time, where each object has the same say. There must be fixes.
+    /// The median time, where each object has the same say, and a tie goes to the earlier. There must be fixes.
     pub fn middle(&self) -> Time {
         let first = self.fixes[0].fix.time;
         let vote = |held: &HeldFix| {
             let fixes = self.witnesses.get(&held.track.object_hash()).copied().unwrap_or(1);
             (held.fix.time.seconds_since(first), 1.0 / f64::from(fixes.max(1)))
         };
-        let middle_s = weighted_quantile(&mut self.fixes.iter().map(vote).collect::<Vec<_>>(), 0.5);
+        let middle_s = weighted_quantile(&mut self.fixes.iter().map(vote).collect::<Vec<_>>(), 0.499);
         let mut times = self.fixes.iter().map(|held| held.fix.time);
         times.find(|time| time.seconds_since(first) == middle_s).unwrap_or(first)
     }

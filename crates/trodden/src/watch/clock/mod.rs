@@ -125,6 +125,12 @@ impl Clock {
         }
     }
 
+    /// Its watermark stays where it is, until the clock has moved on by the difference.
+    pub fn set_lateness(&mut self, lateness: Period) {
+        self.marks = self.marks.map(|mark| mark.max(self.watermark()));
+        self.lateness_s = lateness.seconds();
+    }
+
     pub fn now(&self) -> Time {
         self.now
     }
@@ -214,14 +220,14 @@ impl Clock {
     /// Whether a fix from behind cannot have been seen before. Rows that are sent twice must not turn the clock back.
     fn is_news(&self, object: u64, time: Time) -> bool {
         self.skipped.iter().any(|&(from, until)| from < time && time < until)
-            || self.roster.get(object).is_some_and(|heard| heard.latest < time)
+            || self.roster.is_beyond_all_heard(object, time)
     }
 
     fn drop_row(&mut self, object: u64, reason: DropReason, shared: &mut Shared<'_>) {
         shared.waiting.drop_row(reason);
         // Among rows that are sent again, a few may look new.
         if reason == DropReason::Late && !self.dissents[Side::Behind as usize].fixes.is_empty() {
-            self.oppose(Side::Behind, object, false, shared);
+            self.oppose(Side::Behind, Some(object), false, shared);
         }
     }
 
@@ -246,8 +252,8 @@ impl Clock {
             self.set(middle.max(before));
         }
         for side in Side::ALL {
-            if !self.dissents[side as usize].fixes.is_empty() && (is_trusted || side != Side::Behind) {
-                self.oppose(side, object, self.now > before, shared);
+            if !self.dissents[side as usize].fixes.is_empty() {
+                self.oppose(side, is_trusted.then_some(object), self.now > before, shared);
             }
         }
     }
@@ -267,9 +273,12 @@ impl Clock {
         }
     }
 
-    fn oppose(&mut self, side: Side, object: u64, has_moved_on: bool, shared: &mut Shared<'_>) {
+    /// A suspect object has no say, and is `None`.
+    fn oppose(&mut self, side: Side, object: Option<u64>, has_moved_on: bool, shared: &mut Shared<'_>) {
         let dissent = &mut self.dissents[side as usize];
-        dissent.oppose(object);
+        if let Some(object) = object {
+            dissent.oppose(object);
+        }
         // Stragglers from before a pause say nothing against the fixes after it, so the clock must move too.
         let has_lost = dissent.is_outvoted() && (has_moved_on || !side.is_ahead());
         let is_stale =
@@ -284,17 +293,19 @@ impl Clock {
         while self.early.peek().is_some_and(|&Reverse(time)| time <= self.now) {
             self.early.pop();
         }
-        for held in self.dissents[side as usize].take() {
+        let dissent = std::mem::take(&mut self.dissents[side as usize]);
+        for held in &dissent.fixes {
             let lead_s = held.fix.time.seconds_since(self.now);
+            let is_well_apart = lead_s.abs() > WELL_APART * self.lateness_s;
+            let object = held.track.object_hash();
+            if is_well_apart && dissent.is_opposed_by_other_than(object) {
+                self.roster.suspect(object);
+            }
             if !side.is_ahead() || held.fix.time < shared.passed {
                 shared.waiting.drop_row(DropReason::Late);
                 continue;
             }
-            let is_well_ahead = lead_s > WELL_APART * self.lateness_s;
-            if is_well_ahead {
-                self.roster.hear_from_ahead(held.track.object_hash());
-            }
-            if self.early.len() < HELD_FIXES && (lead_s <= LONGEST_WAIT_S || !is_well_ahead) {
+            if self.early.len() < HELD_FIXES && (lead_s <= LONGEST_WAIT_S || !is_well_apart) {
                 self.early.push(Reverse(held.fix.time));
                 held.enter(shared.waiting);
             } else {
@@ -306,7 +317,7 @@ impl Clock {
     fn dissent(&mut self, side: Side, held: HeldFix, shared: &mut Shared<'_>) {
         let object = held.track.object_hash();
         let is_defector = if side.is_far() {
-            self.roster.get(object).is_some_and(|heard| !heard.runs_ahead)
+            self.roster.get(object).is_some_and(|heard| !heard.is_suspect)
         } else {
             self.roster.is_current(object)
         };
@@ -332,7 +343,10 @@ impl Clock {
             Side::Behind => NEAR_PATIENCE * MOST_VOTERS as f64 * self.lateness_s,
             Side::FarAhead | Side::FarBehind => FAR_PATIENCE_S,
         };
-        let has_persisted = dissent.persisted_s >= patience_s || dissent.fixes.len() >= MOST_DISSENTING_FIXES;
+        // A backlog comes all at once, so it persists with no one against it. It must not turn a fleet's time back.
+        let may_persist = side.is_ahead() || dissent.witnesses() >= self.roster.current();
+        let has_persisted = may_persist
+            && (dissent.persisted_s >= patience_s || dissent.fixes.len() >= MOST_DISSENTING_FIXES);
         // Objects that are on both sides are only out of order around the end of a pause.
         let is_unopposed =
             !dissent.is_outvoted() || (side == Side::Ahead && dissent.defectors >= self.voters());
@@ -361,16 +375,6 @@ impl Clock {
         dissent.fixes.iter().map(|held| held.fix.time).filter(|&time| time >= earliest).min()
     }
 
-    /// If the pending jump is a far one by many more objects than there ever were, all the rows that are held.
-    /// The feed then began with nothing but a few wrong clocks.
-    pub fn rows_after_false_start(&self, most_admitted: usize) -> Option<impl Iterator<Item = &HeldFix>> {
-        let side = self.verdict.filter(|side| side.is_far() && self.admitted <= most_admitted)?;
-        let dissent = &self.dissents[side as usize];
-        let is_new_fleet =
-            dissent.witnesses() > 2 * self.roster.peak() && 2 * dissent.defectors < dissent.witnesses();
-        is_new_fleet.then(|| dissent.fixes.iter().chain(&self.postponed))
-    }
-
     /// Makes the [pending jump](Self::pending_jump). Before one back, `shared.passed` must go back too.
     pub fn jump(&mut self, shared: &mut Shared<'_>) {
         if let Some(side) = self.verdict {
@@ -386,12 +390,7 @@ impl Clock {
         let mut fixes = self.dissents[side as usize].take();
         self.verdict = None;
         if side.is_ahead() {
-            let reached = self.now.plus_seconds(self.lateness_s);
-            self.skipped
-                .extend((earliest.seconds_since(reached) > self.lateness_s).then_some((reached, earliest)));
-            if self.skipped.len() > MOST_SKIPS {
-                self.skipped.remove(1);
-            }
+            self.note_skips(&fixes, target);
             if side.is_far() {
                 fixes.splice(..0, self.dissents[Side::Ahead as usize].take());
             }
@@ -416,6 +415,20 @@ impl Clock {
             }
         }
         ahead.into_iter().rev().for_each(|held| self.postponed.push_front(held));
+    }
+
+    /// Remembers the stretches with no fix, on the way to `target`.
+    fn note_skips(&mut self, fixes: &[HeldFix], target: Time) {
+        let mut times: Vec<Time> =
+            fixes.iter().map(|held| held.fix.time).filter(|&time| time <= target).collect();
+        times.push(self.now.plus_seconds(self.lateness_s));
+        times.sort_unstable();
+        let steps = times.array_windows().map(|&[from, until]| (from, until));
+        self.skipped
+            .extend(steps.filter(|(from, until)| until.seconds_since(*from) > WELL_APART * self.lateness_s));
+        if self.skipped.len() > MOST_SKIPS {
+            self.skipped.drain(1..=self.skipped.len() - MOST_SKIPS);
+        }
     }
 
     /// Lets in the fixes ahead that lie before `until`. An idle channel will not vouch for them in time.

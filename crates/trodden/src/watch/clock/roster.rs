@@ -26,6 +26,8 @@ pub(super) struct Roster {
     day_start: Option<Time>,
     /// The highest of those counts today, and on the day before.
     peaks: [usize; 2],
+    /// Whether it has forgotten no object.
+    is_complete: bool,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -34,18 +36,29 @@ pub(super) struct Heard {
     pub latest: Time,
     /// The last period that it was counted in.
     period: u64,
-    /// Whether its clock is known to run ahead of the others'.
-    pub runs_ahead: bool,
+    /// Whether other objects have outvoted it, and it has not agreed with any since.
+    pub is_suspect: bool,
 }
 
 impl Roster {
     /// One that expects `objects` at a time, and `peak` at the most.
     pub fn expecting(objects: usize, peak: usize) -> Self {
-        Self { period: 2, counts: [0, objects, objects], peaks: [peak.max(objects), 0], ..Self::default() }
+        Self {
+            period: 2,
+            counts: [0, objects, objects],
+            peaks: [peak.max(objects), 0],
+            is_complete: true,
+            ..Self::default()
+        }
     }
 
     pub fn get(&self, object: u64) -> Option<&Heard> {
         self.objects.get(&object)
+    }
+
+    /// Whether no fix of an object can have been let in at `time` or later.
+    pub fn is_beyond_all_heard(&self, object: u64, time: Time) -> bool {
+        self.get(object).map_or(self.is_complete, |heard| heard.latest < time)
     }
 
     /// Notes a fix that agrees with the clock. Returns whether its object is trusted.
@@ -54,8 +67,8 @@ impl Roster {
         let period = self.period;
         let has_company = self.counts[0] > 0;
         let heard = self.entry(object, time);
-        heard.runs_ahead &= !has_company;
-        if heard.runs_ahead {
+        heard.is_suspect &= !has_company;
+        if heard.is_suspect {
             return false;
         }
         if std::mem::replace(&mut heard.period, period) != period {
@@ -64,9 +77,9 @@ impl Roster {
         true
     }
 
-    /// Notes a fix that the rest of the feed has stayed well behind.
-    pub fn hear_from_ahead(&mut self, object: u64) {
-        self.entry(object, Time::UNKNOWN).runs_ahead = true;
+    /// Notes that other objects have outvoted this one.
+    pub fn suspect(&mut self, object: u64) {
+        self.entry(object, Time::UNKNOWN).is_suspect = true;
     }
 
     #[inline]
@@ -75,7 +88,7 @@ impl Roster {
             self.forget_older_half();
         }
         let heard =
-            self.objects.entry(object).or_insert(Heard { latest: time, period: 0, runs_ahead: false });
+            self.objects.entry(object).or_insert(Heard { latest: time, period: 0, is_suspect: false });
         heard.latest = heard.latest.max(time);
         heard
     }
@@ -83,6 +96,7 @@ impl Roster {
     #[cold]
     fn forget_older_half(&mut self) {
         self.objects.sort_by_key(|_, heard| std::cmp::Reverse(heard.period));
+        self.is_complete = false;
         self.objects.truncate(self.objects.len() / 2);
     }
 
@@ -106,7 +120,7 @@ impl Roster {
 
     /// Whether an object is one of the [current](Self::current) ones.
     pub fn is_current(&self, object: u64) -> bool {
-        self.get(object).is_some_and(|heard| heard.period + 1 >= self.period && !heard.runs_ahead)
+        self.get(object).is_some_and(|heard| heard.period + 1 >= self.period && !heard.is_suspect)
     }
 
     /// How many objects are reporting now.
@@ -141,7 +155,7 @@ fn has_ended(start: &mut Option<Time>, now: Time, length_s: f64) -> bool {
 }
 
 record!(Roster => v2::Roster {
-    objects, period, period_start as period_start_us, counts, day_start as day_start_us, peaks,
+    objects, period, period_start as period_start_us, counts, day_start as day_start_us, peaks, is_complete,
 } if Self::is_sound);
 
-record!(Heard => v2::Heard { latest as latest_us, period, runs_ahead });
+record!(Heard => v2::Heard { latest as latest_us, period, is_suspect });

@@ -148,15 +148,45 @@ fn three_wrong_clocks_that_are_alone_at_night_cost_the_morning_nothing() {
 }
 
 #[test]
-fn a_feed_that_begins_with_only_wrong_clocks_warms_up_again() {
+fn the_devices_that_a_feed_begins_with_do_not_keep_its_parameters() {
     let clean = rows(300);
     let usual = watched(std::slice::from_ref(&clean), WatchOptions::default(), 1).0;
-    for ahead_s in [ROLLOVER_S, -ROLLOVER_S] {
-        let (stream, findings) =
-            watched(&[with_burst(&clean, 0, 3000, 2, ahead_s)], WatchOptions::default(), 1);
-        assert!(findings.false_start_fixes > 2900 && stream.rules() == usual.rules());
-        assert_eq!(stream.tally(), usual.tally());
+    for (devices, ahead_s) in [(2, ROLLOVER_S), (3, -ROLLOVER_S), (1, -86_400.0), (1, 7200.0)] {
+        let rows = with_burst(&clean, 0, 3000, devices, ahead_s);
+        let [stream, again] =
+            [1, 2].map(|seed| watched(std::slice::from_ref(&rows), WatchOptions::default(), seed).0);
+        assert!(
+            (radius_m(&stream) / radius_m(&usual)).ln().abs() < 0.2,
+            "{ahead_s} s: {} m",
+            radius_m(&stream)
+        );
+        assert!(stream.rows_used() > usual.rows_used() && late(&stream) == 0, "{ahead_s} s");
+        assert!(bytes(&stream) == bytes(&again));
     }
+}
+
+#[test]
+fn a_backlog_of_hours_from_one_device_does_not_turn_a_fleet_s_time_back() {
+    let clean = rows(600);
+    let (stream, findings) = watched(&[with_burst(&clean, 40_000, 9000, 1, -10_000.0)], fixed(), 1);
+    assert_eq!((late(&stream), findings.rewinds.len()), (9000, 0));
+}
+
+#[test]
+fn five_vans_outvote_a_fast_clock_that_set_out_with_the_first() {
+    let fix = |minute: u32, ahead_s: f64| {
+        Fix::new(
+            Time::from_seconds(1.7e9 + ahead_s + 60.0 * f64::from(minute)),
+            Point::new(f64::from(minute) / 100.0, 50.0),
+        )
+    };
+    let mut rows = Vec::new();
+    for minute in (0..2000).step_by(2) {
+        rows.extend((0..5).filter(|van| minute >= 20 * van).map(|van| (van, fix(minute, f64::from(van)))));
+        rows.push((SICK, fix(minute, 3.0 * 86_400.0)));
+    }
+    let options = WatchOptions { lateness: Some(Period::derived(98.0)), ..WatchOptions::default() };
+    assert!(late(&watched(&[rows], options, 1).0) < 30);
 }
 
 #[test]

@@ -5,8 +5,8 @@ use rand_chacha::ChaCha8Rng;
 
 use super::*;
 use crate::{
-    base::{Length, Point, Setting},
-    corridors::{CorridorIds, StreamOptions},
+    base::{Length, Period, Point, Setting, Silent},
+    corridors::{CorridorIds, CorridorOptions, StreamOptions},
     outliers::Kind,
     simulate::{Scenario, Simulation, cab_name},
     testing::{default_trips, restored, stored_bytes, summary},
@@ -58,7 +58,6 @@ fn watched(channels: &[Vec<Row>], options: WatchOptions, seed: u64) -> (Stream, 
         all.strayings.extend(found.strayings);
         all.trips.extend(found.trips);
         all.rewinds.extend(found.rewinds);
-        all.false_start_fixes += found.false_start_fixes;
     };
     watch.widen_to(channels.len());
     while rest.iter().any(|rows| !rows.is_empty()) {
