@@ -41,8 +41,22 @@ pub(super) fn lateness(channels: &[Batch]) -> Period {
     let bulk_s = worst_s.get(few_of(worst_s.len())).copied().unwrap_or(0.0);
     let pooled_s = nearly_all(&mut delays_s.into_values().flatten().collect::<Vec<_>>());
     let delay_s = pooled_s.min(bulk_s.max(TOLERATED_DELAY_S));
-    let advance_s = quantile(&mut advances_s, 0.75).unwrap_or(0.0);
+    let advance_s = quantile(&mut advances_s, 0.75).unwrap_or(0.0).min(usual_interval_s(channels));
     Period::rounded_up(LEAST_LATENESS_S.max(2.0 * delay_s).max(2.0 * advance_s))
+}
+
+/// The time between two fixes of most objects. The feed's own steps are no longer, unless two clocks take turns.
+fn usual_interval_s(channels: &[Batch]) -> f64 {
+    let mut rows: Vec<(u64, Time)> = channels.iter().flat_map(objects_and_times).collect();
+    rows.sort_unstable();
+    rows.dedup();
+    let own_interval_s = |own: &[(u64, Time)]| {
+        let steps_s = own.array_windows().map(|[before, after]| after.1.seconds_since(before.1));
+        quantile(&mut steps_s.collect::<Vec<_>>(), 0.75)
+    };
+    let mut intervals_s: Vec<f64> = rows.chunk_by(|a, b| a.0 == b.0).filter_map(own_interval_s).collect();
+    intervals_s.sort_unstable_by(|a, b| b.total_cmp(a));
+    intervals_s.get(few_of(intervals_s.len())).copied().unwrap_or(f64::INFINITY)
 }
 
 /// A fix is delayed against its own object's newest, and against the newest of all objects but a few.

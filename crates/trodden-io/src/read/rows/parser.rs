@@ -147,9 +147,9 @@ impl<'a> RowParser<'a> {
     #[inline(always)]
     pub fn push_onward(&mut self, position: Point, time: Cell<'_>, meter_level: f64) -> bool {
         let Some(track) = self.last_track else { return false };
-        let Ok(reading) = self.times.read(None, time) else { return false };
+        let Ok(time) = self.times.read_typed(time) else { return false };
         let meter = self.meter(meter_level);
-        self.push_fix(track, Fix { meter, ..Fix::new(Time::UNKNOWN, position) }, reading);
+        self.push_fix(track, Fix { meter, ..Fix::new(Time::UNKNOWN, position) }, time.into());
         true
     }
 

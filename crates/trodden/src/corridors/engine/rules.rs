@@ -27,7 +27,7 @@ const ROUND_LIVES_S: [f64; 11] =
     [1.0, 10.0, 60.0, 300.0, 900.0, 3600.0, 10_800.0, 21_600.0, 86_400.0, 604_800.0, 2_592_000.0];
 const LIVES: f64 = 20.0;
 /// No track counts for more than this many times the travel of the busiest, a few left aside.
-const HEAVIEST_TRACK: f64 = 1.5;
+const HEAVIEST_TRACK: f64 = 4.0;
 
 /// The user's wishes for the online phase. The default derives everything.
 #[derive(Debug, Clone, Copy, PartialEq)]

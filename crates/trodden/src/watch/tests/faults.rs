@@ -230,3 +230,12 @@ fn one_device_that_is_hours_behind_does_not_delay_the_others() {
     watch.take(0, &batch(&rows)).unwrap();
     assert!(watch.finish().options.lateness.unwrap().seconds() <= 600.0);
 }
+
+#[test]
+fn two_clocks_that_take_turns_do_not_make_the_lateness_days() {
+    let lone: Vec<Row> = rows(300).into_iter().filter(|&(cab, _)| cab == 0).collect();
+    let mut watch = Watch::new(WatchOptions::default());
+    let rows = with_twin(&lone, 0, SICK, |fix| Fix { time: fix.time.plus_seconds(259_200.0), ..fix });
+    watch.take(0, &batch(&rows)).unwrap();
+    assert_eq!(watch.finish().options.lateness.unwrap().seconds(), 60.0);
+}

@@ -98,11 +98,19 @@ impl<'a> TimeReader<'a> {
         }
         match time {
             Cell::Text(text) => self.read_text(text),
-            Cell::Integer(number) => self.read_integer(number).map(Reading::from),
-            _ if time.is_missing() => Ok(Time::UNKNOWN.into()),
-            Cell::Float(number) => self.read_float(number).map(Reading::from),
-            Cell::Instant(time) => checked(time.micros().unwrap_or(i64::MIN)).map(Reading::from),
-            Cell::WallClock(time) => self.localise(wall_clock(time)?, None).map(Reading::from),
+            _ => self.read_typed(time).map(Reading::from),
+        }
+    }
+
+    /// A cell that is no text. It has no date whose order is open.
+    #[inline(always)]
+    pub fn read_typed(&mut self, time: Cell<'_>) -> Read<Time> {
+        match time {
+            Cell::Integer(number) => self.read_integer(number),
+            Cell::Instant(time) if time.is_known() => checked(time.micros().unwrap_or(i64::MIN)),
+            _ if time.is_missing() => Ok(Time::UNKNOWN),
+            Cell::Float(number) => self.read_float(number),
+            Cell::WallClock(time) => self.localise(wall_clock(time)?, None),
             _ => Err(TimeFault::NotATime),
         }
     }
