@@ -71,7 +71,7 @@ impl Job {
         )
     }
 
-    /// With one more column, `exact_score`, which ranks the rows of all machines.
+    /// The table of outliers with one more column, `exact_score`, which ranks the rows of all machines.
     fn scored(
         &self,
         trips: &Trips,

@@ -26,7 +26,7 @@ pub struct Summary {
 }
 
 impl Default for Summary {
-    /// That of a run with no input.
+    /// The summary of a run with no input.
     fn default() -> Self {
         Self {
             version: env!("CARGO_PKG_VERSION"),

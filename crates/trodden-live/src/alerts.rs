@@ -19,7 +19,7 @@ pub(crate) const RECENT_ALERTS: usize = 1024;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Alert {
-    /// The same in every replay.
+    /// An id that is the same in every replay.
     pub id: String,
     pub json: String,
 }

@@ -32,7 +32,7 @@ pub(crate) struct Checkpoint<'a> {
     pub counts: BTreeMap<String, u64>,
     /// The latest, for the server's clients.
     pub recent_alerts: VecDeque<Alert>,
-    /// Those that the output has not taken.
+    /// The alerts that the output has not taken.
     pub unwritten_alerts: Vec<Alert>,
     pub watch: Cow<'a, Watch>,
 }
@@ -45,7 +45,7 @@ impl Stored for Checkpoint<'_> {
 }
 
 impl Checkpoint<'_> {
-    /// That of a feed that has had no line.
+    /// The checkpoint of a feed that has had no line.
     pub fn empty(options: WatchOptions) -> Self {
         Self {
             position: Position::Unknown,

@@ -61,12 +61,12 @@ impl Condition {
 pub(crate) struct Health {
     rows: u64,
     last_row: Instant,
-    /// The same, by the calendar. There is none before the first row of this run.
+    /// When the last row came, by the calendar. There is none before the first row of this run.
     pub last_row_time: Option<SystemTime>,
     /// The rows, and the faulty ones, when the share was last taken.
     counted: (u64, u64),
     pub faulty_share: f64,
-    /// There is none during the warm-up.
+    /// The feed's lateness, once the warm-up has settled it.
     lateness: Option<Duration>,
 }
 

@@ -17,7 +17,7 @@ const TELLING_LINES: usize = 10;
 pub(crate) struct Kept {
     /// The lines that settled the layout.
     head: Vec<u8>,
-    /// Those of a new file, while its layout is open.
+    /// The lines of a new file, while its layout is open.
     unsettled: Vec<Piece>,
     /// What [`LineDecoder::settings`] gave for the head.
     settings: Vec<(String, String)>,

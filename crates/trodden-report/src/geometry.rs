@@ -66,7 +66,7 @@ fn simplified(line: &[[i64; 2]], most: usize) -> Vec<[i64; 2]> {
     kept.into_iter().map(|index| line[index]).collect()
 }
 
-/// From a point to a segment.
+/// The squared distance from a point to a segment.
 fn squared_distance(point: [i64; 2], from: [i64; 2], to: [i64; 2]) -> f64 {
     let [[x, y], [east, north]] =
         [point, to].map(|end| [(end[0] - from[0]) as f64, (end[1] - from[1]) as f64]);

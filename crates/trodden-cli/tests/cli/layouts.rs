@@ -338,3 +338,18 @@ fn trips_read_back_as_they_were_written() {
         }
     }
 }
+
+#[test]
+fn what_another_column_leaves_open_about_the_times_is_asked() {
+    let rows = |date: &str, zone: &str| {
+        let row = |minute: u32| format!("{date},08:0{minute}:00,{zone},8.50{minute},47.3\n");
+        format!("date,time,time zone,lon,lat\n{}", (0..6).map(row).collect::<String>())
+    };
+    Folder::with("in.csv", rows("45092", "UTC")).refuse("trips in.csv", 1, &["`date`", "day numbers"]);
+    let folder = Folder::with("in.csv", rows("2023-06-15", "America/Denver"));
+    folder.refuse("trips in.csv", 1, &["--timezone America/Denver", "--timezone UTC"]);
+    assert_eq!(
+        folder.run("trips in.csv --timezone America/Denver").column("start_time"),
+        ["2023-06-15T14:00:00Z"]
+    );
+}

@@ -21,7 +21,7 @@ pub struct Filter {
     negated: bool,
 }
 
-/// As they were typed. What they mean depends on the column.
+/// The values of a condition, as they were typed. What they mean depends on the column.
 #[derive(Debug, Clone, PartialEq)]
 enum Values {
     OneOf(String),

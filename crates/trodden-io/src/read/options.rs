@@ -37,7 +37,7 @@ pub struct ReadOptions {
     pub interval: Option<Period>,
     /// Columns to carry through to the trips.
     pub keep: Vec<String>,
-    /// One of those that a file may lack. It is then empty.
+    /// One of the kept columns that a file may lack. Its values are then empty.
     pub optional: Option<String>,
     /// Conditions that a row must all meet.
     pub filters: Vec<Filter>,

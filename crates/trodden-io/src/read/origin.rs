@@ -10,7 +10,7 @@ const COMPRESSED: [&str; 4] = ["gz", "gzip", "zst", "zstd"];
 /// Where some rows come from.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Origin {
-    /// As messages show it.
+    /// The file's name, as messages show it.
     pub name: String,
     /// The last extension that is not a compression's, in lower case.
     pub extension: String,

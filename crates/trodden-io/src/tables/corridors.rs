@@ -15,7 +15,7 @@ pub struct CorridorSet<'a> {
 }
 
 impl<'a> CorridorSet<'a> {
-    /// Those of all the data.
+    /// The corridors of all the data, with no `within`.
     pub fn of(corridors: &'a [Corridor]) -> Self {
         Self { within: None, corridors, ids: None }
     }

@@ -12,7 +12,7 @@ use crate::{Error, Result};
 #[derive(Debug, Clone)]
 pub struct Output {
     name: String,
-    /// With links followed, so that they are not replaced by the file.
+    /// The path with links followed, so that they are not replaced by the file.
     path: PathBuf,
 }
 

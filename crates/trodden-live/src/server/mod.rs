@@ -64,7 +64,7 @@ struct Shared {
 #[derive(Clone)]
 struct Status {
     standing: Option<Standing>,
-    /// With the number of micro-clusters. There is none during the warm-up.
+    /// The counts of the online phase, and the number of micro-clusters. There is none during the warm-up.
     tally: Option<(Tally, usize)>,
     counts: BTreeMap<String, u64>,
     health: Health,

@@ -120,7 +120,7 @@ pub(crate) trait Source {
     /// After all lines that have been handed over.
     fn position(&self) -> Position;
 
-    /// Their number can grow.
+    /// The number of channels, which can grow.
     fn channels(&self) -> usize {
         1
     }

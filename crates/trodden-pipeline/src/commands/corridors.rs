@@ -50,11 +50,11 @@ pub struct CorridorSets {
 /// What came of all the fixes, or of those with one value of `within`.
 #[derive(Debug)]
 pub struct FoundSet {
-    /// That value.
+    /// The value of `within`.
     pub name: Option<String>,
     /// The corridors.
     pub corridors: trodden::Corridors,
-    /// They are there if `micro` asked for them.
+    /// The micro-clusters, if `micro` asked for them.
     pub micro_clusters: Vec<Corridor>,
     /// The trips and their passages, if `usage` asked for them.
     pub usage: Option<(Trips, Vec<Passage>)>,

@@ -54,7 +54,7 @@ choices!(Merging {
 });
 
 options! {
-    /// The same on a live feed.
+    /// From the rows of a live feed to micro-clusters.
     pub struct Streaming: "Event time" {
         /// How far behind the newest fix another may be, and still be used
         lateness: Option<Period> => by_default("derived, at least 1min"),

@@ -211,12 +211,12 @@ pub trait Field {
 
 /// A struct that [`options!`](crate::options!) has defined.
 pub trait Options: Field + Default {
-    /// That of the struct.
+    /// The name of the struct.
     const NAME: &str;
     /// Its doc comment.
     const ABOUT: &str;
 
-    /// Those of all its options, in order.
+    /// The definitions of all its options, in order.
     fn definitions() -> Vec<Definition> {
         let mut all = Vec::new();
         Self::define(Definition::new("", "", "", None), &mut all);

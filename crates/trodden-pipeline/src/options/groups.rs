@@ -61,7 +61,7 @@ choices!(Threshold {
 });
 
 impl Groups {
-    /// They have no strata yet.
+    /// What the core takes. The caller adds the strata of `within`.
     pub(crate) fn options(&self, space: Space) -> Result<GroupOptions> {
         let checked = |point @ Point { x, y }: Point| {
             let problem = || message!["{x},{y} is no place; write the longitude first"];

@@ -202,7 +202,7 @@ impl Value for PathBuf {
     }
 }
 
-/// Of bins or neighbours.
+/// A range of bins or neighbours.
 impl Value for RangeInclusive<usize> {
     const KIND: ValueKind = ValueKind::Range;
     const PLACEHOLDER: &str = "LOW..HIGH";

@@ -65,11 +65,11 @@ pub struct Plan {
     /// About how many fixes a worker holds at a time.
     pub chunk_fixes: usize,
     pub(super) census: Census,
-    /// From [`Step::SampleFixes`] on, if trips are wanted.
+    /// Known from [`Step::SampleFixes`] on, if trips are wanted.
     pub trip_rules: Option<TripRules>,
-    /// From then on, if corridors are.
+    /// Known from [`Step::SampleFixes`] on, if corridors are wanted.
     pub stream_rules: Option<StreamRules>,
-    /// From [`Step::SampleEnds`], [`Step::CountTrips`] or [`Step::Cluster`] on.
+    /// Known from [`Step::SampleEnds`], [`Step::CountTrips`] or [`Step::Cluster`] on.
     pub account: Account,
     pub(super) routing: Option<Arc<Routing>>,
     pub(super) drawn_threshold: Option<f64>,

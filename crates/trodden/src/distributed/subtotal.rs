@@ -16,7 +16,7 @@ pub(super) struct Subtotal {
     pub census: Census,
     pub stretches: BTreeMap<u64, Stretches>,
     pub account: Account,
-    /// For each stratum, with the hashes of their trips.
+    /// The sampled ends of each stratum, each with the hash of its trip.
     pub ends: BTreeMap<String, Vec<(u64, Ends)>>,
     pub leaf_sizes: Vec<u64>,
     pub scores: Vec<(u64, f64)>,

@@ -32,7 +32,7 @@ pub(super) fn by_tile(segments: &[Segment], rules: &StreamRules) -> Vec<Parcel> 
 #[derive(Default)]
 pub(super) struct Tiles {
     place: (i64, i64),
-    /// Those of one slot of time.
+    /// The segments of the current slot of time.
     segments: Vec<Segment>,
     tile: MicroClusters,
     pub all: MicroClusters,

@@ -75,7 +75,7 @@ pub struct Worker {
     lengths: BTreeMap<u64, u64>,
     cutter: Option<Cutter>,
     feed: Feed,
-    /// It has the groups of the last chunk.
+    /// The model of the groups in the last chunk.
     model: Option<Model>,
     products: Vec<Product>,
 }

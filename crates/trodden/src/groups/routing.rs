@@ -16,7 +16,7 @@ pub(crate) type Routed = Result<(u32, bool), Unscored>;
 pub(crate) struct Routing {
     pub grouping: Grouping,
     pub either_direction: bool,
-    /// Each with the number of its first leaf: the leaves of all routers are numbered through.
+    /// Each stratum's router, and the number of its first leaf. One numbering runs through all routers.
     routers: BTreeMap<String, (Router, u32)>,
     group_of_leaf: Vec<Option<u32>>,
     /// The largest first.

@@ -32,9 +32,9 @@ const MOST_TRIP_FIXES: usize = 100_000;
 pub(super) struct Engines {
     pub reorder: Reorder,
     pub stream: Stream,
-    /// It is there while the parameters may still change.
+    /// Present while the parameters may still be derived again.
     review: Option<Review>,
-    /// They are clustered while the next fixes are prepared.
+    /// The newest segments, which are clustered while the next fixes are prepared.
     segments: Vec<Segment>,
     strayings: StrayingDetector,
     cutter: Option<Cutter>,

@@ -80,13 +80,13 @@ pub struct Finished {
 /// Where the rows of a feed are.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Standing {
-    /// Those that are part of the summary.
+    /// The rows that are part of the summary.
     pub used: u64,
-    /// Those that wait for their turn.
+    /// The rows that wait for their turn.
     pub waiting: u64,
-    /// Those of the waiting ones whose times disagree with the rest of the feed.
+    /// The waiting rows whose times disagree with the rest of the feed.
     pub disputed: u64,
-    /// Those that were dropped.
+    /// The rows that were dropped.
     pub dropped: Dropped,
     /// All fixes before this time have had their turn.
     pub watermark: Time,

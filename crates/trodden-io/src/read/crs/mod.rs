@@ -109,7 +109,7 @@ fn plain_text(value: &Value) -> String {
 #[derive(Debug)]
 pub struct Projection {
     definition: proj_string::Definition,
-    /// Of a system in angles; 0.9 for grads.
+    /// The size of the unit of a system in angles: 0.9 for grads.
     degrees_per_unit: f64,
     from: Proj,
     to: Proj,

@@ -10,7 +10,7 @@ use super::{Crs, Projection, Reason};
 const SUPPORTED: &str = "proj datum ellps towgs84 nadgrids pm axis units to_meter a b rf f es e R R_A R_V R_a R_g R_h \
     lat_0 lat_1 lat_2 lat_ts lon_0 lon_1 lon_2 lonc x_0 y_0 k k_0 zone south alpha gamma azi tilt h h_0 sweep \
     no_off no_uoff no_rot czech guam hyperbolic approx algo over";
-/// These do not move a position on the map.
+/// Parameters that do not move a position on the map.
 const IDLE: &str = "no_defs wktext type north vunits vto_meter geoidgrids geoid_crs";
 /// proj4rs has more, and some of those are wrong.
 const DATUMS: &str = "WGS84 NAD83 NAD27 GGRS87 potsdam carthage hermannskogel ire65 nzgd49 OSGB36";

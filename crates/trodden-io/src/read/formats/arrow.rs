@@ -28,7 +28,7 @@ pub(in crate::read) const BATCH_ROWS: usize = 1 << 15;
 
 /// A column, or a field of a struct at any depth.
 struct Leaf {
-    /// With its parents in front, as in `position.latitude`.
+    /// The field's name with its parents' in front, as in `position.latitude`.
     name: String,
     /// The place of the column in the table, and then that of each field in its parent.
     path: Vec<usize>,

@@ -20,7 +20,7 @@ const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 #[derive(Debug, Clone)]
 pub(in crate::read) enum LineFormat {
-    /// With the lines before the data, which come again where files are joined.
+    /// CSV, with its title and header lines, which come again where files are joined.
     Delimited(Dialect, Vec<Vec<u8>>),
     Json,
 }

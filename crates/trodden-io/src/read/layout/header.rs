@@ -25,7 +25,7 @@ pub(in crate::read) struct Header {
 }
 
 impl Header {
-    /// That of a format whose columns are always the same.
+    /// The header of a format whose columns are always the same.
     pub fn of_names(names: &[&str]) -> Self {
         Self { names: names.iter().map(|&name| name.to_owned()).collect(), ..Self::default() }
     }

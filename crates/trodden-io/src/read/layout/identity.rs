@@ -23,7 +23,7 @@ const TELLING_ROWS: usize = 3;
 #[derive(Debug, Clone, Default)]
 pub(in crate::read) struct Identity {
     pub object: Option<usize>,
-    /// It names the object of a row that has none, as a tag does that was on no animal.
+    /// The column that names the object where `object` is blank, such as the tag that was on no animal.
     pub stand_in: Option<usize>,
     /// Objects of one name in two studies are two objects.
     pub study: Option<usize>,

@@ -40,7 +40,7 @@ pub(super) struct Layout {
     /// The file's own columns, and then those that stand in its path or nowhere.
     pub names: Vec<String>,
     pub own_columns: usize,
-    /// Those that options name, and that only later rows can have.
+    /// The columns that options name, and that only later rows can have.
     pub awaited: Vec<String>,
     pub position: Position,
     pub identity: Identity,

@@ -51,7 +51,7 @@ pub(in crate::read) struct Pair {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(in crate::read) enum Unit {
     AsWritten,
-    /// So many make a degree.
+    /// A unit of which this many make a degree.
     Parts(f64),
     /// NMEA's `4807.038` for 48° 7.038′.
     DegreesAndMinutes,
@@ -93,7 +93,7 @@ pub(in crate::read) struct Position {
 /// What one reading of the positions makes of the sample.
 pub(super) struct Trial {
     pub position: Position,
-    /// Of each row that has one, as it is written. A line gives its first.
+    /// Each row's position, as it is written. A line gives its first.
     pub points: Vec<Option<Point>>,
     /// The number of positions in each row that holds a line.
     pub line_sizes: Vec<Option<usize>>,

@@ -23,7 +23,7 @@ use crate::{
             time::{
                 digits::{packed_date_format, time_of_day},
                 format::{TimeFormat, TimeOfDay, TimeStyle},
-                reader::{TimeReader, with_half_day},
+                reader::{LIKELY_DAY_NUMBERS, TimeReader, with_half_day},
                 spelling::{self, is_time_of_day},
                 zone::{parse_timezone, stated_zone},
             },
@@ -60,7 +60,7 @@ pub(in crate::read) struct Timing {
 struct Candidate {
     column: usize,
     timing: Timing,
-    /// Of each row where it is readable.
+    /// Each row's time, where it is readable.
     times: Vec<Option<Time>>,
     /// Whether they are plain numbers, which need not be times at all.
     are_numbers: bool,
@@ -168,11 +168,7 @@ impl Chooser<'_> {
         }
         // The one that the names suggest, of those that can be read at all.
         let named = passed_over.into_iter().min_by_key(|candidate| {
-            (
-                candidate.timing.date.is_none() || candidate.doubt.is_none(),
-                !candidate.is_dated(),
-                candidate.readable() == 0,
-            )
+            (candidate.doubt.is_none(), !candidate.is_dated(), candidate.readable() == 0)
         });
         let others = (0..self.columns.names.len())
             .filter(|column| !usual.contains(column) && self.may_hold_times(*column, identity));
@@ -350,6 +346,16 @@ impl Chooser<'_> {
                     style.format = packed_date_format(&dates, " %H%M%S")?.unwrap_or_default();
                 }
             }
+        }
+        let is_day_number =
+            |text: &&str| text.parse().is_ok_and(|number| LIKELY_DAY_NUMBERS.contains(&number));
+        let are_day_numbers = !values.is_empty() && values.iter().all(is_day_number);
+        if style.format == TimeFormat::Auto && are_day_numbers && self.columns.leaf(column).contains("date") {
+            let name = &self.columns.names[column];
+            return Err(message![
+                "`{name}` holds a spreadsheet's day numbers; save them as dates or, if they hold the whole time, pass ",
+                setting("time-format", "excel"),
+            ]);
         }
         if style.format == TimeFormat::Auto && timing.date.is_none() {
             let unit = self.columns.names[column]

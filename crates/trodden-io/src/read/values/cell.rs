@@ -28,7 +28,7 @@ pub(in crate::read) enum Cell<'a> {
     /// A date and time with no zone, as if it were UTC.
     WallClock(Time),
     Binary(&'a [u8]),
-    /// That row of that column.
+    /// A list or a struct: the number of a row, and the column that holds it.
     Nested(u32, &'a dyn Nested),
 }
 

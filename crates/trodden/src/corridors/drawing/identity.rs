@@ -12,7 +12,7 @@ const REMEMBERED: usize = 20_000;
 #[derive(Debug, Default)]
 pub struct CorridorIds {
     of_all_times: Vec<(u64, Corridor)>,
-    /// Those found only in some range of time. A look at one must not change the ids of the whole.
+    /// The corridors found only in some range of time. A query for a range must not change the ids of the whole.
     of_ranges: Vec<(u64, Corridor)>,
     last_id: u64,
 }

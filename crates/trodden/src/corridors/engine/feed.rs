@@ -98,7 +98,7 @@ impl Feed {
         due.into_iter().map(|(_, segment)| *segment).collect()
     }
 
-    /// Those that are held may yet be dropped.
+    /// The most rows that can end up dropped: those that are, and those that a track still holds.
     pub(super) fn rows_dropped_or_held(&self) -> u128 {
         let held = self.tracks.values().map(|open| (open.cleaner.held() + open.segmenter.unmoved()) as u128);
         u128::from(self.dropped.total()) + held.sum::<u128>()

@@ -22,7 +22,7 @@ use crate::{
 
 /// A large push is replayed in waves of about this many fixes, so that few segments exist at a time.
 const WAVE_FIXES: usize = 1 << 16;
-/// Each wave looks at every track.
+/// Each wave looks at every track, so there must not be too many.
 const MOST_WAVES: usize = 128;
 
 /// The corridors of some fixes. What the options leave open is derived from them.

@@ -8,7 +8,7 @@ use super::{LineIndex, Merging, MicroCluster, MicroClusters};
 use crate::base::simd::instruction_set;
 use crate::corridors::{engine::StreamRules, traffic::Objects};
 
-/// One cluster in this many goes at a time, so that the work for each stays constant.
+/// At the cap, one cluster in this many is freed at once, which spreads the cost of making room.
 const FREED_ONE_IN: usize = 8;
 /// However loose two clusters are, they are one place only if their lines lie within this many radii.
 const PLACE_RADII: f64 = 1.5;

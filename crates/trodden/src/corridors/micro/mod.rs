@@ -76,14 +76,14 @@ pub(crate) struct MicroClusters {
     /// Oldest first. So they expire from the front, and the paper's periodic sweep is not needed.
     pub all: Vec<MicroCluster>,
     expired: usize,
-    /// So many of the oldest have been found to have no older cluster in their place.
+    /// How many of the oldest clusters are known to have no older one to merge into.
     apart: usize,
     /// Where the time bins of [`Policy::Window`] start.
     first_time: Option<Time>,
     pub tally: Tally,
-    /// Of the living clusters. It is built again whenever it is missing.
+    /// The spatial index of the living clusters. It is built again whenever it is missing.
     index: Option<LineIndex>,
-    /// The same for so many of the oldest clusters, which others are merged into.
+    /// How many of the oldest clusters are indexed as targets for merging, and that index.
     places: Option<(usize, LineIndex)>,
 }
 
@@ -146,7 +146,7 @@ impl MicroClusters {
         }
     }
 
-    /// They depend on the radius.
+    /// Drops the spatial indexes, which hold only for one radius.
     pub fn forget_indexes(&mut self) {
         self.index = None;
         self.places = None;

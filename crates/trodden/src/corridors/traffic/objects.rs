@@ -8,7 +8,7 @@ use crate::stored::{Damaged, Recorded, checked, v2};
 
 /// Counts up to this are exact. Larger ones have a standard error of 9%.
 const KEPT: usize = 128;
-/// More hashes take more room than registers do.
+/// When counts are compacted, a list of up to this many hashes stays exact.
 const KEPT_WHEN_COMPACT: usize = 8;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

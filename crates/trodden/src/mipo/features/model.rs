@@ -22,7 +22,7 @@ pub struct FeatureModel {
     /// `None` if every trip is of one group, however short it is.
     routing: Option<Arc<Routing>>,
     layouts: Vec<GroupFrame>,
-    /// Of each group's columns. There are none without `routing`.
+    /// The centre and the unit of each group's columns. There are none without `routing`.
     scalings: Vec<Vec<(f64, f64)>>,
     names: Vec<String>,
 }

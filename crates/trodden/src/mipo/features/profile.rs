@@ -8,7 +8,7 @@ use crate::{base::Point, base::simd::instruction_set, groups::Member, tracks::Tr
 /// Loops are looked for from every so many places.
 const LOOP_STRIDE: usize = 6;
 
-/// From 12 to 32 do equally well.
+/// The bins of angle. Any number from 12 to 32 does equally well.
 pub(crate) const SECTORS: usize = 16;
 static MIPO: LazyLock<MiPo> =
     LazyLock::new(|| MiPo::new(Form::Plain, SECTORS).expect("the bins are few").shares(true));

@@ -18,7 +18,7 @@ pub(super) fn by_columns(table: Matrix) -> DMatrix<f64> {
 }
 
 impl Covariance {
-    /// Of the population of the columns of `points`.
+    /// The population covariance of the columns of `points`.
     pub fn of(mut points: DMatrix<f64>) -> Self {
         let mean = points.column_mean();
         points.column_iter_mut().for_each(|mut point| point -= &mean);

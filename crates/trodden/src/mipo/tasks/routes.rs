@@ -13,7 +13,7 @@ const REFERENCE_TRIPS: usize = 1024;
 const LEAST: (usize, f64) = (3, 0.01);
 /// Trips are neighbours within this many times the distance at which most have their third.
 const REACH: f64 = 1.5;
-/// And always within this share of the usual length.
+/// Two trips within this share of the usual length are always on one route.
 const LEAST_REACH: f64 = 0.01;
 
 /// A way that several trips of a group take.

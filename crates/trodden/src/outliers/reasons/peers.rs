@@ -35,7 +35,7 @@ const BRIDGED_PLACES: usize = 4;
 #[derive(Debug, Clone)]
 pub(crate) struct Peers {
     pub usual: Usual,
-    /// Each with the fingerprint of its trip.
+    /// The peers' lines, each with the fingerprint of its trip.
     lines: Vec<(u64, Vec<[f32; 2]>)>,
     /// How far usual trips lie from the others.
     tolerance_m: f32,

@@ -81,7 +81,7 @@ pub struct Outliers {
 /// What the trips were compared with.
 #[derive(Debug, Clone)]
 enum Normals {
-    /// Each other.
+    /// The trips were compared with each other.
     Own(Vec<Usual>),
     Saved(Model),
 }

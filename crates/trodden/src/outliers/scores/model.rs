@@ -40,9 +40,9 @@ pub struct Model {
     pub(crate) routing: Arc<Routing>,
     /// Where work is shared between machines, each has only its own groups.
     pub(crate) groups: Arc<BTreeMap<u32, Arc<GroupModel>>>,
-    /// As drawn from the scores. Data faults are ranked just above it.
+    /// The threshold as it was drawn from the scores. Data faults are ranked just above it.
     pub(crate) drawn_threshold: f64,
-    /// It differs from that under a budget.
+    /// The threshold in use, which `top` or the user may have moved.
     pub(crate) threshold: f64,
     /// Whether the trips that it scores are those that it was made of, and so count in the sizes of its groups.
     is_for_own_trips: bool,

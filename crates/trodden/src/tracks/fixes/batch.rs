@@ -154,7 +154,7 @@ impl Batch {
         &self.times
     }
 
-    /// In the order of their handles.
+    /// The tracks, in the order of their handles.
     pub(crate) fn tracks(&self) -> impl ExactSizeIterator<Item = &TrackId> {
         self.tracks.iter()
     }

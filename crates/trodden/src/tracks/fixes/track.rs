@@ -44,7 +44,7 @@ impl TrackId {
         !self.trip.is_empty() || self.part != 0
     }
 
-    /// The same for all tracks of one object. A trip of no known object counts as an object.
+    /// A hash that all tracks of one object share. A trip of no known object counts as an object.
     pub(crate) fn object_hash(&self) -> u64 {
         if self.object.is_empty() { self.stable_hash() } else { hash::text(0, &self.object) }
     }

@@ -238,7 +238,7 @@ impl Cleaner {
         self.window.len() + usize::from(self.origin.held().is_some())
     }
 
-    /// All that it remembers.
+    /// Every fix that the cleaner remembers.
     pub(super) fn fixes(&self) -> impl Iterator<Item = Fix> {
         self.window.iter().chain(&self.last_kept).map(|held| held.fix).chain(self.origin.held())
     }

@@ -20,11 +20,11 @@ const NIGHT_S: f64 = 12.0 * 3600.0;
 const YEAR_S: f64 = 365.0 * 86_400.0;
 /// A silence dwarfs some travel if it lasts this many times as long.
 const DWARFING: f64 = 6.0;
-/// Less is the scatter of a receiver, or a burst of fixes.
+/// A run must get this far to count as travel. Less is the scatter of a receiver, or a burst of fixes.
 const LEAST_TRAVEL_M: f64 = 200.0;
 /// An object is back at its start, or has hardly moved on, within this share of the distance.
 const NEAR_SHARE: f64 = 0.25;
-/// More fixes together are a recording of their own, and no slip of the clock.
+/// Up to this many fixes may have a wrong date. More together are a recording of their own.
 const MOST_STRAY_FIXES: usize = 2;
 
 /// The trips in the fixes of one id. A fix with a wrong date is in none.

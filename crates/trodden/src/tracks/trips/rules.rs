@@ -74,7 +74,7 @@ pub struct Stop {
 }
 
 impl TripRules {
-    /// Those of trips that are taken as they are.
+    /// The rules for trips that are taken as they are.
     pub(crate) const NONE: Self = Self {
         speed_limit: None,
         by_flag: false,
@@ -98,7 +98,7 @@ impl TripRules {
         self.over(Self::derive(fixes, options), options)
     }
 
-    /// The same, given the rules that the other fixes would get of their own.
+    /// These rules, adapted to other fixes. `own` are the rules that those would get by themselves.
     pub(crate) fn over(&self, own: Self, options: &TripOptions) -> Self {
         let is_alike = (self.unmarked, self.by_flag) == (own.unmarked, own.by_flag);
         let stop = if is_alike && options.stop == Setting::Auto { self.stop } else { own.stop };

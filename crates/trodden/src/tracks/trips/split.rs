@@ -21,7 +21,7 @@ pub(crate) enum Marking {
 }
 
 impl Marking {
-    /// That of a track with these fixes.
+    /// How the trips of a track with these fixes are marked.
     pub fn of(track: &TrackId, fixes: &[Fix], rules: &TripRules) -> Self {
         if track.is_whole_trip() {
             Self::WholeTrip
@@ -173,7 +173,7 @@ impl Splitter {
         self.space
     }
 
-    /// All that it remembers.
+    /// Every fix that the splitter remembers.
     pub(super) fn fixes(&self) -> impl Iterator<Item = Fix> {
         self.open.iter().chain(&self.berth).map(|clean| clean.fix)
     }

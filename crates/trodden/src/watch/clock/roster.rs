@@ -41,7 +41,7 @@ pub(super) struct Heard {
 }
 
 impl Roster {
-    /// One that expects `objects` at a time, and `peak` at the most.
+    /// A roster that expects `objects` at a time, and `peak` at the most.
     pub fn expecting(objects: usize, peak: usize) -> Self {
         Self {
             period: 2,

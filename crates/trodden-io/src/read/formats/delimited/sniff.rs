@@ -99,7 +99,7 @@ impl Preamble {
         preamble
     }
 
-    /// That of a format with known comma-separated columns after some title lines.
+    /// The preamble of a format with known comma-separated columns after some title lines.
     pub fn fixed(ahead: (&[u8], bool), names: &[&str], title_lines: usize) -> Self {
         let text = whole(ahead);
         let titles = lines(text, b',', 0).filter(|line| !line.is_blank()).take(title_lines);

@@ -198,7 +198,7 @@ pub(in crate::read) struct Records<'a> {
     used: Vec<usize>,
     keys: Keys<'a>,
     record: Record<'a>,
-    /// Of the columns that the layout awaits, those that have been met.
+    /// For each column that the layout awaits, whether a record has had it.
     pub met: Vec<bool>,
 }
 

@@ -33,11 +33,11 @@ use crate::{
 /// How the records are set apart.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Framing {
-    /// By line ends, so that a broken record costs only itself.
+    /// Records are split at line ends, so that a broken record costs only itself.
     Lines,
-    /// By their own brackets, one after another.
+    /// Records follow each other, and are split at their own brackets.
     Sequence,
-    /// By their own brackets, in an array that opens just before this byte.
+    /// Records lie in an array that opens just before this byte.
     Array(usize),
 }
 

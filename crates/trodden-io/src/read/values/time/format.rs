@@ -98,7 +98,7 @@ pub(in crate::read) enum TimeOfDay {
 #[derive(Debug, Clone, Default)]
 pub(in crate::read) struct TimeStyle {
     pub format: TimeFormat,
-    /// Of times with no offset. `None` is UTC.
+    /// The zone of times with no offset. `None` is UTC.
     pub zone: Option<TimeZone>,
     pub time_of_day: TimeOfDay,
 }

@@ -10,7 +10,7 @@ use crate::{Message, message, setting};
 const ORDERS: [DateOrder; 3] = [DateOrder::DayFirst, DateOrder::MonthFirst, DateOrder::YearFirst];
 /// Days taken for years stretch a recording about this many times or more.
 const DECISIVE_STRETCH: i64 = 10;
-/// Less than that, but over this, leaves doubt.
+/// A stretch between this and [`DECISIVE_STRETCH`] leaves the order in doubt.
 const DOUBTFUL_STRETCH: i64 = 2;
 
 /// What some dates say of their order.
@@ -19,7 +19,7 @@ pub(in crate::read) struct DateClues {
     all: u64,
     only_day_first: u64,
     only_month_first: u64,
-    /// Those that are one date with the day first, and another with the month first.
+    /// The values that are one date with the day first, and another with the month first.
     day_or_month_first: u64,
     may_be_year_first: u64,
     only_year_first: u64,
@@ -129,7 +129,7 @@ fn joined(one: Option<[Date; 2]>, other: Option<[Date; 2]>) -> Option<[Date; 2]>
     one.zip(other).map(|(a, b)| [a[0].min(b[0]), a[1].max(b[1])]).or(one).or(other)
 }
 
-/// With both ends.
+/// The days from the first to the last, both included.
 fn days([first, last]: [Date; 2]) -> i64 {
     last.duration_since(first).as_hours() / 24 + 1
 }

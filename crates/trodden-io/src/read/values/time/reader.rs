@@ -21,7 +21,7 @@ const EXCEL_EPOCH_DAYS: f64 = 25_569.0;
 /// The Unix time of 1989-12-31.
 const GARMIN_EPOCH_S: i64 = 631_065_600;
 /// The day numbers of the years 1982 to 2064.
-const LIKELY_DAY_NUMBERS: std::ops::Range<f64> = 30_000.0..60_000.0;
+pub(in crate::read) const LIKELY_DAY_NUMBERS: std::ops::Range<f64> = 30_000.0..60_000.0;
 /// From the year 1 to 9998, which can all be printed.
 const VALID_MICROS: std::ops::Range<i64> = -62_135_596_800_000_000..253_370_764_800_000_000;
 
@@ -289,7 +289,7 @@ fn date_time(spelled: &Spelled, order: DateOrder) -> Read<civil::DateTime> {
     Ok(spelled.date(order).ok_or(TimeFault::NotATime)?.to_datetime(spelled.time.unwrap_or_default()))
 }
 
-/// It ignores the zone, whose offset depends on the date.
+/// A stand-in until the order of the date is known. It ignores the zone, whose offset depends on the date.
 fn provisional_time(spelled: &Spelled, order: DateOrder) -> Read<Time> {
     at_offset(date_time(spelled, order)?, Offset::UTC)
 }

@@ -69,7 +69,7 @@ pub(super) struct Window {
     /// Unit vectors along it and across it.
     pub axes: [Vec3; 2],
     pub half_sides_m: [f64; 2],
-    /// With the first axis.
+    /// The least cosine of a heading's angle with the first axis.
     pub least_cos: f64,
 }
 

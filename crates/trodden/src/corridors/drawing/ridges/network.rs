@@ -131,7 +131,7 @@ fn join_at_corners(mut ridges: Vec<Ridge>, field: &Field) -> Vec<Ridge> {
     chains
 }
 
-/// Both may have overshot the corner, so they are joined where they come nearest.
+/// Adds a ridge to a chain. Both may have overshot the corner, so they are joined where they come nearest.
 fn append(chain: &mut Ridge, mut next: Ridge) {
     let pairs = (chain.len().saturating_sub(4)..chain.len())
         .flat_map(|a| (0..next.len().min(4)).map(move |b| (a, b)));

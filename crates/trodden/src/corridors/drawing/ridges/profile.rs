@@ -19,7 +19,7 @@ const FEW_PASSES: f64 = 40.0;
 pub(super) struct CrossProfile([f64; BINS]);
 
 impl CrossProfile {
-    /// From the place, the standard deviation and the passes of some tracks, in bins from the middle.
+    /// Sums up some tracks. Each has its place and its standard deviation, in bins from the middle, and its passes.
     pub fn of(tracks: impl Iterator<Item = (f64, f64, f64)>) -> Self {
         let mut counts = [0.0; BINS + 1];
         for (across, spread, passes) in tracks {

@@ -36,7 +36,7 @@ pub(super) struct Sighting {
     pub across_m: f64,
     /// The standard deviation of its own tracks across the heading.
     spread_m: f32,
-    /// Of the angle between the headings.
+    /// The cosine of the angle between the headings.
     pub cos: f64,
     /// What the patch adds to the count of passes through the section.
     pub passes: f64,
