@@ -143,7 +143,9 @@ impl Clusterer {
             let batches = if sort { Batch::in_time_order(&batches).into_iter().collect() } else { batches };
             with_state(&state, |State(watch)| {
                 batches.iter().try_for_each(|rows| watch.take(0, rows))?;
-                watch.advance(&[]);
+                let rewind = (!watch.advance(&[]).rewinds.is_empty()).then(|| {
+                    message!["the time has gone back for fixes that came too late, which ends every track; learn them in time order, all objects together"]
+                });
                 let standing = watch.standing();
                 let late = standing.dropped.count(DropReason::Late);
                 let read = standing.read();
@@ -151,8 +153,11 @@ impl Clusterer {
                     message!["{late} of {read} fixes came too late; learn them in time order, all objects together, or raise ", option("lateness")]
                 });
                 let losses = loss_warning(standing.used + standing.waiting, standing.dropped);
-                let all =
-                    [("layout", decoder.warnings().first().cloned()), ("late", lateness), ("losses", losses)];
+                let all = [
+                    ("layout", decoder.warnings().first().cloned()),
+                    ("late", lateness.or(rewind)),
+                    ("losses", losses),
+                ];
                 Ok(all.into_iter().filter_map(|(topic, words)| Some((topic, spelled(&words?)))).collect())
             })
         })
